@@ -1,0 +1,53 @@
+"""Where our files live, and how users' files are read and written."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
+from platformdirs import user_cache_path
+
+from commandasr.errors import InputError
+
+PACKAGE = Path(__file__).parent
+
+
+def shipped(folder: str) -> Path:
+    """`grammars` or `lm`: inside the package in a wheel, beside it in a checkout."""
+    return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("COMMANDASR_CACHE") or user_cache_path("commandasr"))
+
+
+def decode(data: bytes, declared: str = "utf-8") -> str:
+    """Text with plain newlines, from UTF-8, Windows-1252 or anything that has a byte order mark."""
+    text = UnicodeDammit(data, user_encodings=[declared, "windows-1252", "latin-1"]).unicode_markup if data else ""
+    return (text or "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft to write, which takes the place of `path` only once it is whole."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.{path.name}")
+    try:
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path}: can't write: {error.strerror}") from error
+    finally:
+        draft.unlink(missing_ok=True)
