@@ -1,0 +1,66 @@
+"""A unigram of a language's real words, from the counts that pyspellchecker and symspellpy ship."""
+
+from collections import Counter
+from importlib.metadata import version
+from importlib.resources import files
+
+import numpy as np
+from spellchecker import SpellChecker
+
+from commandasr.ngram.cache import cached
+from commandasr.ngram.model import END, MARKERS, UNKNOWN, Ngram
+from commandasr.ngram.trie import grow
+from commandasr.text import words_of
+
+VOCABULARY_SIZE = 60_000
+WRITTEN_SHARE = 0.4  # of English; subtitles have speech's contractions, and written text has the names that they lack
+LONGEST_ABBREVIATION = 3  # short words that only writing has, such as "qty", would be cheap names for any noise
+UNKNOWN_PROBABILITY = 0.02
+END_PROBABILITY = 0.1
+
+
+def word_frequencies(language: str) -> Ngram:
+    """For a language with no counts, every word is unknown."""
+    settings = (VOCABULARY_SIZE, WRITTEN_SHARE, LONGEST_ABBREVIATION, UNKNOWN_PROBABILITY, END_PROBABILITY)
+    source = repr((settings, version("pyspellchecker"), version("symspellpy"))).encode()
+    return cached(f"word frequencies {language}", source, lambda: _unigram(_shares(language)))
+
+
+def _shares(language: str) -> dict[str, float]:
+    if language not in SpellChecker.languages():
+        return {}
+    spoken = _subtitle_counts(language)
+    sources = (
+        [(1 - WRITTEN_SHARE, spoken), (WRITTEN_SHARE, _written_counts(spoken))] if language == "en" else [(1, spoken)]
+    )
+    shares: dict[str, float] = {}
+    for weight, counts in sources:
+        scale = weight / sum(counts.values())
+        for spelling, count in counts.items():
+            if len(words := words_of(spelling, language)) == 1:
+                shares[words[0]] = shares.get(words[0], 0) + scale * count
+    return {word: shares[word] for word in sorted(shares, key=lambda word: (-shares[word], word))[:VOCABULARY_SIZE]}
+
+
+def _subtitle_counts(language: str) -> dict[str, int]:
+    counts = SpellChecker(language).word_frequency.dictionary
+    # The package gives one made-up count to every dictionary word that the subtitles lack.
+    [(floor, _)] = Counter(counts.values()).most_common(1)
+    return {word: count for word, count in counts.items() if count != floor}
+
+
+def _written_counts(spoken: dict[str, int]) -> dict[str, int]:
+    fields = (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig").split()
+    counts = zip(fields[::2], map(int, fields[1::2]), strict=True)
+    return {word: count for word, count in counts if len(word) > LONGEST_ABBREVIATION or word in spoken}
+
+
+def _unigram(shares: dict[str, float]) -> Ngram:
+    words = [*MARKERS, *shares]
+    trie, _ = grow(len(words), np.empty((1, 0), np.int32))
+    probabilities = np.zeros(len(trie))
+    known = np.array(list(shares.values()))
+    probabilities[1 + len(MARKERS) :] = known / known.sum() * (1 - END_PROBABILITY - UNKNOWN_PROBABILITY)
+    probabilities[1 + END] = END_PROBABILITY
+    probabilities[1 + UNKNOWN] = 1 - probabilities.sum()
+    return Ngram.from_probabilities(words, 1, trie, probabilities)

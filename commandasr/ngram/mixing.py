@@ -1,0 +1,42 @@
+"""Several models as one."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from commandasr.errors import NgramError
+from commandasr.ngram.counts import renumber
+from commandasr.ngram.model import UNKNOWN, Ngram, advance_each
+from commandasr.ngram.trie import Trie, grow
+
+
+def mix(ngrams: Sequence[Ngram], weights: Sequence[float]) -> Ngram:
+    """One backoff model with every model's n-grams, each at its weighted mean probability.
+
+    Weights are relative. A model gives nothing to a word that only the others know.
+    """
+    if len(weights) != len(ngrams):
+        raise NgramError(f"there are {len(ngrams)} models but {len(weights)} weights")
+    if not (0 < sum(weights) < np.inf and min(weights) >= 0):
+        raise NgramError("weights must be numbers of 0 or more, and one must be above 0")
+    words = list(dict.fromkeys(chain.from_iterable(ngram.words for ngram in ngrams)))
+    index = {word: number for number, word in enumerate(words)}
+    order = max(ngram.order for ngram in ngrams)
+    new_ids = [renumber(np.arange(-1, len(ngram.words)), ngram.words, index) for ngram in ngrams]
+    columns = [ids[1 + ngram.trie.columns(order)] for ngram, ids in zip(ngrams, new_ids, strict=True)]
+    trie, _ = grow(len(words), np.hstack(columns))
+    probabilities = np.zeros(len(trie))
+    for ngram, ids, weight in zip(ngrams, new_ids, weights, strict=True):
+        own_ids = np.full(len(words), UNKNOWN, np.int32)
+        own_ids[ids[1:]] = np.arange(len(ngram.words))
+        probabilities += weight / sum(weights) * _probabilities(ngram, trie, own_ids[trie.word])
+    return Ngram.from_probabilities(words, order, trie, probabilities)
+
+
+def _probabilities(ngram: Ngram, trie: Trie, own_words: np.ndarray) -> np.ndarray:
+    """What a model says of each node of another trie, given the nodes' words in its own ids."""
+    costs, states = np.zeros(len(trie)), np.zeros(len(trie), np.int32)
+    for level in trie.levels:
+        costs[level], states[level] = advance_each(ngram.arrays, states[trie.history[level]], own_words[level])
+    return np.exp(-costs) * ((own_words != UNKNOWN) | (trie.word == UNKNOWN))
