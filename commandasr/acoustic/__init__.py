@@ -1,0 +1,1 @@
+"""Audio to log-probabilities: reading, finding the speech, features, and CTC models on ONNX Runtime."""

@@ -1,0 +1,73 @@
+"""Any audio as 16 kHz mono floats."""
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+from commandasr.errors import AudioError
+
+SAMPLE_RATE = 16_000
+LOWEST_RATE, HIGHEST_RATE = 4_000, 384_000
+MOST_CHANNELS = 64
+BLOCK = 1 << 18
+
+Audio = str | PathLike[str] | np.ndarray | bytes
+
+
+def read_audio(audio: Audio, sample_rate: int | None = None) -> np.ndarray:
+    """A file, or samples at `sample_rate`: an array of integers or floats, or the bytes of 16-bit mono PCM."""
+    if isinstance(audio, str | PathLike):
+        return _read_file(Path(audio))
+    if sample_rate is None:
+        raise AudioError("samples need their sample_rate=")
+    _check_rate(sample_rate, "samples")
+    samples = _mono(as_floats(audio), "samples")
+    return samples if sample_rate == SAMPLE_RATE else soxr.resample(samples, sample_rate, SAMPLE_RATE)
+
+
+def as_floats(audio: np.ndarray | bytes) -> np.ndarray:
+    if isinstance(audio, bytes | bytearray | memoryview):
+        if len(audio) % 2 or audio[:4] == b"RIFF":
+            raise AudioError("bytes must be 16-bit PCM with no header; give a file by its path")
+        audio = np.frombuffer(audio, "<i2")
+    samples = np.asarray(audio)
+    if samples.dtype.kind not in "iuf" or samples.ndim not in (1, 2):
+        raise AudioError("samples must be an array of numbers: [time] or [time, channels]")
+    if samples.dtype.kind == "f":
+        return samples.astype(np.float32, copy=False)
+    # NumPy makes int64 of a plain list; no recording has that many bits.
+    half = 2.0 ** (15 if samples.itemsize == 8 else 8 * samples.itemsize - 1)
+    return (samples / half - (samples.dtype.kind == "u")).astype(np.float32)
+
+
+def _read_file(path: Path) -> np.ndarray:
+    try:
+        with path.open("rb") as stream, soundfile.SoundFile(stream) as file:
+            _check_rate(file.samplerate, path)
+            resampler = soxr.ResampleStream(file.samplerate, SAMPLE_RATE, 1)
+            convert = resampler.resample_chunk if file.samplerate != SAMPLE_RATE else np.asarray
+            pieces = []
+            while len(block := file.read(BLOCK, "float32")):
+                pieces.append(convert(_mono(block, path)))
+            return np.concatenate([*pieces, resampler.resample_chunk(np.zeros(0, np.float32), last=True)])
+    except soundfile.LibsndfileError as error:
+        raise AudioError(f"{path}: can't be read as audio: {error.error_string}") from error
+    except OSError as error:
+        raise AudioError(f"{path}: {error.strerror}") from error
+
+
+def _check_rate(rate: float, source: object) -> None:
+    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise AudioError(f"{source}: the sample rate is {rate} Hz; it must be from {LOWEST_RATE} to {HIGHEST_RATE}")
+
+
+def _mono(samples: np.ndarray, source: object) -> np.ndarray:
+    if not np.isfinite(samples).all():
+        raise AudioError(f"{source}: some samples are NaN or infinite")
+    if samples.ndim == 1:
+        return samples
+    channels_first = samples.shape[1] > MOST_CHANNELS  # as librosa and torchaudio give them
+    return samples.mean(axis=0 if channels_first else 1)

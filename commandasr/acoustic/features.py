@@ -1,0 +1,54 @@
+"""What each family of models takes as input."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from commandasr.acoustic.audio import SAMPLE_RATE
+
+HOP, WINDOW, FFT = 160, 400, 512
+
+# Each mel bin's mean and deviation in general speech with a peak of 1, from the lowest bin to the highest.
+SPEECH_MEANS = (-13.3, -7.7, -7.6, -8.4, -8.8, -8.9, -8.8, -8.8, -8.5, -8.3, -8.4, -8.4, -8.8, -9.8)
+SPEECH_DEVIATIONS = (1.6, 3.6, 3.7, 3.6, 3.4, 3.2, 3.1, 3.0, 3.0, 3.0, 3.0, 3.1, 3.2, 2.9)
+
+
+def standard_score(samples: np.ndarray) -> np.ndarray:
+    return (samples - samples.mean()) / np.sqrt(samples.var() + 1e-7)
+
+
+def log_mel(samples: np.ndarray, bins: int) -> np.ndarray:
+    """NeMo's features before normalisation, [time, bins]."""
+    emphasised = np.append(samples[:1], samples[1:] - np.float32(0.97) * samples[:-1])
+    frames = sliding_window_view(np.pad(emphasised, WINDOW // 2), WINDOW)[::HOP][: len(samples) // HOP]
+    spectrum = np.fft.rfft(frames * np.hanning(WINDOW).astype(np.float32), FFT)
+    power = (spectrum.real**2 + spectrum.imag**2).T
+    # Not a matrix product: that would wake BLAS's threads, which then spin on the acoustic model's cores.
+    frequencies, weights, starts = _mel_filters(bins)
+    return np.log(np.add.reduceat(power[frequencies] * weights[:, None], starts) + np.float32(2.0**-24)).T
+
+
+def normalise(mel: np.ndarray, prior_frames: float) -> np.ndarray:
+    """Zero mean and unit variance in each bin, as if `prior_frames` of general speech came with the clip.
+
+    One short word has too few frames to give its own statistics.
+    """
+    places = np.linspace(0, 1, mel.shape[1]), np.linspace(0, 1, len(SPEECH_MEANS))
+    usual_mean, usual_deviation = np.interp(*places, SPEECH_MEANS), np.interp(*places, SPEECH_DEVIATIONS)
+    own = len(mel) / (len(mel) + prior_frames)
+    mean = own * mel.mean(axis=0) + (1 - own) * usual_mean
+    variance = own * mel.var(axis=0, ddof=1) + (1 - own) * usual_deviation**2
+    return ((mel - mean) / (np.sqrt(variance) + 1e-5)).astype(np.float32)
+
+
+@cache
+def _mel_filters(bins: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Slaney's triangles, sparse: the frequencies that count, their weights, and where each bin's begin."""
+    log_step = np.log(6.4) / 27  # the scale is linear up to 15 mels (1 kHz), and logarithmic above
+    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / log_step, bins + 2)
+    edges = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * log_step))
+    hertz = np.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)
+    filters = np.array([np.interp(hertz, e, [0, 2 / (e[2] - e[0]), 0]) for e in sliding_window_view(edges, 3)])
+    rows, frequencies = filters.nonzero()
+    return frequencies, filters[rows, frequencies].astype(np.float32), np.searchsorted(rows, np.arange(bins))

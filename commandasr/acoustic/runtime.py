@@ -1,0 +1,21 @@
+"""How we open ONNX Runtime."""
+
+from pathlib import Path
+
+import onnxruntime
+
+from commandasr.errors import ModelError
+from commandasr.files import cache_folder
+
+
+def open_session(path: Path, threads: int | None = None) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads or 0
+    options.log_severity_level = 4  # errors come as exceptions too
+    options.enable_mem_pattern = False  # no two clips have the same length
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # an idle recognizer takes no CPU
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # the runtime's errors share no narrower base
+        remedy = f"\nDelete {path.parent} to have it made again." if path.is_relative_to(cache_folder()) else ""
+        raise ModelError(f"{path}: can't be loaded: {error}{remedy}") from error

@@ -1,0 +1,66 @@
+"""Finding the speech in a clip, and scoring only that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from commandasr.acoustic.audio import SAMPLE_RATE
+from commandasr.acoustic.model import AcousticModel
+from commandasr.acoustic.voice import CHUNK, VoiceDetector
+
+SURELY_SPEECH, STILL_SPEECH = 0.5, 0.3  # a stretch of speech stays above the second and somewhere passes the first
+CHUNKS_BEFORE, CHUNKS_AFTER = 4, 1  # the detector is late to rise, and later to fall
+LONGEST_PASSAGE = 940  # chunks (30 s) scored at once: attention grows with the square of this
+SHORTEST_PASSAGE = 3
+DIGITAL_SILENCE = 1e-5  # of the peak
+
+
+@dataclass(frozen=True)
+class Scores:
+    log_probs: np.ndarray  # [frames, tokens]
+    starts: np.ndarray  # each frame's time in the clip, in seconds; pauses have no frames
+    frame_seconds: float
+
+
+def score_speech(model: AcousticModel, samples: np.ndarray) -> Scores:
+    log_probs, starts = [np.zeros((0, len(model.alphabet.tokens)), np.float32)], [np.zeros(0)]
+    for places in find_speech(samples):
+        log_probs.append(model.score(_levelled(samples[places])))
+        frames = np.minimum(np.arange(len(log_probs[-1])) * model.samples_per_frame, len(places) - 1)
+        starts.append(places[frames] / SAMPLE_RATE)
+    return Scores(np.concatenate(log_probs), np.concatenate(starts), model.frame_seconds)
+
+
+def find_speech(samples: np.ndarray) -> list[np.ndarray]:
+    """The indices of the samples worth scoring, in passages that are cut where speech is least likely."""
+    if not samples.size:
+        return []
+    audible = np.abs(samples) > DIGITAL_SILENCE * np.abs(samples).max()
+    first, end = int(audible.argmax()), len(samples) - int(audible[::-1].argmax())
+    if not audible[first] or end - first < SHORTEST_PASSAGE * CHUNK:
+        return []
+    speech = VoiceDetector().feed(np.pad(_levelled(samples[first:end]), (0, (first - end) % CHUNK)))
+    # Digital silence is far below any room's, and would skew the features' statistics.
+    kept = _with_margins(speech) & np.logical_or.reduceat(audible[first:end], np.arange(0, end - first, CHUNK))
+    chunks, passages = np.flatnonzero(kept), []
+    while len(chunks) >= SHORTEST_PASSAGE:
+        cut = len(chunks)
+        if cut > LONGEST_PASSAGE:
+            cut = LONGEST_PASSAGE // 2 + int(speech[chunks[LONGEST_PASSAGE // 2 : LONGEST_PASSAGE]].argmin())
+        places = (first + chunks[:cut, None] * CHUNK + np.arange(CHUNK)).ravel()
+        passages.append(places[places < end])
+        chunks = chunks[cut:]
+    return passages
+
+
+def _with_margins(speech: np.ndarray) -> np.ndarray:
+    kept = np.zeros(len(speech), bool)
+    for start, end in np.flatnonzero(np.diff(speech > STILL_SPEECH, prepend=False, append=False)).reshape(-1, 2):
+        if speech[start:end].max() > SURELY_SPEECH:
+            kept[max(0, start - CHUNKS_BEFORE) : end + CHUNKS_AFTER] = True
+    return kept
+
+
+def _levelled(samples: np.ndarray) -> np.ndarray:
+    centred = samples - samples.mean()
+    return centred / max(np.abs(centred).max(), np.float32(1e-12))

@@ -1,0 +1,81 @@
+"""Converted models in the cache: fetched and made once, whole or not at all, and then used with no network."""
+
+import logging
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from commandasr.errors import ModelError
+from commandasr.files import cache_folder
+
+logger = logging.getLogger(__name__)
+
+CONVERSION = 1  # raise it when a converter's output changes
+
+
+class HubModel(NamedTuple):
+    repository: str
+    revision: str
+    size: str
+
+
+MODELS = {
+    "default": HubModel("nvidia/parakeet-ctc-0.6b", "ad09ba1cc62743fbc9814de5d2016fca9096485a", "2.4 GB"),
+    "small": HubModel("facebook/wav2vec2-base-960h", "22aad52d435eb6dbaf354bdad9b0da84ce7d6156", "380 MB"),
+}
+
+
+def model_folder(model: str | Path) -> Path:
+    """The folder of an ONNX model, given as one of our names or as a folder."""
+    for name, source in MODELS.items():
+        if model in (name, source.repository):
+            return cached(f"{Path(source.repository).name}-{source.revision[:8]}", _converter(name))
+    if not Path(model).is_dir():
+        raise ModelError(f"{model}: no such model; give {', '.join(MODELS)} or the folder of an ONNX model")
+    return Path(model)
+
+
+def cached(name: str, make: Callable[[Path], None]) -> Path:
+    """A folder of the cache, which `make` fills the first time."""
+    folder = cache_folder() / "models" / f"{name}-v{CONVERSION}"
+    if folder.is_dir():
+        return folder
+    draft = folder.with_name(f"{folder.name}.draft")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.is_dir():  # another process may have made it while we waited
+                shutil.rmtree(draft, ignore_errors=True)
+                draft.mkdir()
+                try:
+                    make(draft)
+                    draft.rename(folder)
+                finally:
+                    shutil.rmtree(draft, ignore_errors=True)
+    except OSError as error:
+        raise ModelError(f"{folder}: can't write: {error}; set COMMANDASR_CACHE to a folder with room") from error
+    return folder
+
+
+def checkpoint_folder(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    repository, revision, size = MODELS[name]
+    logger.warning("Fetching %s (%s) to convert it to ONNX. This happens once.", repository, size)
+    try:
+        return Path(snapshot_download(repository, revision=revision, allow_patterns=["*.json", "model.safetensors"]))
+    except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
+        others = " or ".join(f"--model {other} ({MODELS[other].repository})" for other in MODELS if other != name)
+        raise ModelError(f"can't fetch {repository}: {error}\nTry again later, or use {others}.") from error
+
+
+def _converter(name: str) -> Callable[[Path], None]:
+    def fetch_and_convert(folder: Path) -> None:
+        from commandasr.acoustic.convert import convert
+
+        convert(checkpoint_folder(name), folder)
+
+    return fetch_and_convert
