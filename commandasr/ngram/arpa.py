@@ -4,7 +4,6 @@ import gzip
 import io
 import math
 import re
-import zlib
 from array import array
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,9 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from commandasr.errors import NgramError
-from commandasr.files import decode, replacing
+from commandasr.files import replacing
 from commandasr.ngram.model import END, MARKERS, START, UNKNOWN, Ngram
 from commandasr.ngram.trie import NO_WORD, grow
+from commandasr.ngram.unpacking import unpack
 
 COST_PER_LOG10 = -math.log(10)
 LOG10_ZERO = -99.0  # the format's custom
@@ -25,14 +25,6 @@ KENLM_MISSING_LOG10 = -100.0
 MISSING_MARKER_COST = -math.log(1e-3)  # rare enough to leave the file's own words their say
 COUNT = re.compile(rb"ngram\s*(\d{1,2})\s*=\s*(\d{1,18})", re.IGNORECASE)
 LINES_PER_WRITE = 100_000
-
-
-def unpack(data: bytes, path: Path) -> str:
-    """The text of a file that may be gzipped."""
-    try:
-        return decode(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)
-    except (OSError, EOFError, zlib.error) as error:
-        raise NgramError(f"{path}: the gzip data is damaged or cut short: {error}") from error
 
 
 def parse_arpa(data: bytes, path: Path) -> Ngram:
@@ -168,6 +160,9 @@ class _Parser:
 def write_arpa(ngram: Ngram, path: str | Path) -> None:
     """Write a whole ARPA file or none; gzipped if the name ends in .gz."""
     path = Path(path)
+    for word in ngram.words:
+        if word.encode().split() != [word.encode()]:
+            raise NgramError(f"{path}: ARPA can't hold the word {word!r}, which is empty or has a space in it")
     zipped = path.suffix.lower() == ".gz"
     with replacing(path) as draft, gzip.open(draft, "wb", compresslevel=4) if zipped else draft.open("wb") as file:
         file.writelines(text.encode() for text in _arpa_text(ngram))

@@ -1,6 +1,5 @@
 """A unigram of a language's real words, from the counts that pyspellchecker and symspellpy ship."""
 
-from collections import Counter
 from importlib.metadata import version
 from importlib.resources import files
 
@@ -15,6 +14,8 @@ from commandasr.text import words_of
 VOCABULARY_SIZE = 60_000
 WRITTEN_SHARE = 0.4  # of English; subtitles have speech's contractions, and written text has the names that they lack
 LONGEST_ABBREVIATION = 3  # short words that only writing has, such as "qty", would be cheap names for any noise
+FLOOR_COUNT = 50  # pyspellchecker gives it to every dictionary word that the subtitles hardly have
+FEWEST_COUNTED = 10_000  # a language with fewer counted words needs those too
 UNKNOWN_PROBABILITY = 0.02
 END_PROBABILITY = 0.1
 
@@ -44,9 +45,8 @@ def _shares(language: str) -> dict[str, float]:
 
 def _subtitle_counts(language: str) -> dict[str, int]:
     counts = SpellChecker(language).word_frequency.dictionary
-    # The package gives one made-up count to every dictionary word that the subtitles lack.
-    [(floor, _)] = Counter(counts.values()).most_common(1)
-    return {word: count for word, count in counts.items() if count != floor}
+    counted = {word: count for word, count in counts.items() if count != FLOOR_COUNT}
+    return counted if len(counted) >= FEWEST_COUNTED else counts
 
 
 def _written_counts(spoken: dict[str, int]) -> dict[str, int]:

@@ -6,9 +6,13 @@ from itertools import chain
 import numpy as np
 
 from commandasr.errors import NgramError
-from commandasr.ngram.counts import renumber
-from commandasr.ngram.model import UNKNOWN, Ngram, advance_each
+from commandasr.ngram.counts import Corpus, Sentences, renumber
+from commandasr.ngram.model import NEVER, UNKNOWN, Ngram, advance_each
+from commandasr.ngram.scoring import word_costs
 from commandasr.ngram.trie import Trie, grow
+
+EM_ROUNDS = 1000
+EM_TOLERANCE = 1e-6
 
 
 def mix(ngrams: Sequence[Ngram], weights: Sequence[float]) -> Ngram:
@@ -32,6 +36,22 @@ def mix(ngrams: Sequence[Ngram], weights: Sequence[float]) -> Ngram:
         own_ids[ids[1:]] = np.arange(len(ngram.words))
         probabilities += weight / sum(weights) * _probabilities(ngram, trie, own_ids[trie.word])
     return Ngram.from_probabilities(words, order, trie, probabilities)
+
+
+def mixing_weights(ngrams: Sequence[Ngram], held_out: Sentences) -> list[float]:
+    """The weights that best predict held-out text, by EM. Words that no model knows have no say."""
+    corpus = Corpus.of(held_out)
+    scored = (word_costs(ngram, corpus) for ngram in ngrams)
+    probabilities = np.array([np.maximum(np.exp(-costs), NEVER) * (words != UNKNOWN) for words, costs in scored])
+    if not probabilities.size:
+        raise NgramError("finding weights needs models and held-out words")
+    probabilities = probabilities[:, probabilities.any(axis=0)]
+    weights = np.full(len(ngrams), 1 / len(ngrams))
+    for _ in range(EM_ROUNDS):
+        previous, weights = weights, weights * (probabilities / (weights @ probabilities)).mean(axis=1)
+        if np.abs(weights - previous).max() < EM_TOLERANCE:
+            break
+    return weights.tolist()
 
 
 def _probabilities(ngram: Ngram, trie: Trie, own_words: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """A backoff n-gram as read-only arrays, and the one step that scores a word. Costs are negative natural logs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -81,9 +81,22 @@ class Ngram:
     def unigram_costs(self) -> np.ndarray:
         return self.arrays.cost[1 : 1 + len(self.words)]
 
+    @property
+    def sizes(self) -> list[int]:
+        """How many n-grams there are of each length."""
+        return [level.stop - level.start for level in self.trie.levels]
+
+    def as_stated(self) -> "Ngram":
+        """The model with its file's own cost for <unk>, which is what other tools measure."""
+        if self.stated_unknown_cost is None:
+            return self
+        cost = self.arrays.cost.copy()
+        cost[1 + UNKNOWN] = self.stated_unknown_cost
+        return replace(self, arrays=self.arrays._replace(cost=cost), stated_unknown_cost=None)
+
     def probabilities(self) -> np.ndarray:
         """Of each node's last word, after the others."""
-        return np.exp(-self.arrays.cost, dtype=np.float64)
+        return np.maximum(np.exp(-self.arrays.cost, dtype=np.float64), NEVER)
 
     @classmethod
     def from_costs(

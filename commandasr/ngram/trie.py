@@ -43,6 +43,10 @@ class Trie:
         history = self.history[level] - self.history[level.start]
         return np.bincount(history, values)[history]
 
+    def find(self, histories: np.ndarray, words: np.ndarray) -> np.ndarray:
+        """The node that extends each history by its word. NO_WORD, given or returned, stands for none."""
+        return _find_each(self.word, self.first_child, histories, words)
+
     def columns(self, order: int) -> np.ndarray:
         """Every node's words, in the form that `grow` takes."""
         columns = np.full((order, len(self)), NO_WORD, np.int32)
@@ -82,6 +86,16 @@ def child(words: np.ndarray, first_child: np.ndarray, node: int, word: int) -> i
         low += half * (words[low + half] <= word)
         count -= half
     return low if words[low] == word else ROOT  # type: ignore[return-value]
+
+
+@njit(cache=True, nogil=True)
+def _find_each(words: np.ndarray, first_child: np.ndarray, histories: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    nodes = np.full(len(wanted), NO_WORD, np.int64)
+    for place, history in enumerate(histories):
+        if history != NO_WORD:
+            node = child(words, first_child, history, wanted[place])
+            nodes[place] = NO_WORD if node == ROOT else node
+    return nodes
 
 
 @njit(cache=True, nogil=True)
