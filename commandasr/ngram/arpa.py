@@ -7,6 +7,7 @@ import re
 from array import array
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -165,7 +166,19 @@ def write_arpa(ngram: Ngram, path: str | Path) -> None:
             raise NgramError(f"{path}: ARPA can't hold the word {word!r}, which is empty or has a space in it")
     zipped = path.suffix.lower() == ".gz"
     with replacing(path) as draft, gzip.open(draft, "wb", compresslevel=4) if zipped else draft.open("wb") as file:
-        file.writelines(text.encode() for text in _arpa_text(ngram))
+        file.writelines(text.encode() for text in _arpa_text(_with_every_suffix(ngram)))
+
+
+def _with_every_suffix(ngram: Ngram) -> Ngram:
+    """The same model, listing the suffixes that another tool pruned away: KenLM has room for only a few such gaps."""
+    trie = ngram.trie
+    if all(trie.shorter[level].min() >= below.start for below, level in pairwise(trie.levels)):
+        return ngram
+    padded = trie.columns(2 * ngram.order)
+    whole, nodes = grow(len(ngram.words), np.hstack([padded[k : k + ngram.order] for k in range(ngram.order)]))
+    costs, backoff_costs = np.full(len(whole), np.nan), np.zeros(len(whole))
+    costs[nodes[: len(trie)]], backoff_costs[nodes[: len(trie)]] = ngram.arrays.cost, ngram.arrays.backoff_cost
+    return Ngram.from_costs(ngram.words, ngram.order, whole, costs, backoff_costs)
 
 
 def _arpa_text(ngram: Ngram) -> Iterator[str]:

@@ -49,10 +49,9 @@ class Corpus:
         index = {word: number for number, word in enumerate(words)}
         return Corpus(words, renumber(self.tokens, self.words, index))
 
-    def split(self, every: int) -> tuple["Corpus", "Corpus"]:
-        """Most of the sentences, and the one in `every` that is set aside."""
-        aside = np.cumsum(self.tokens == START) % every == 0
-        return Corpus(self.words, self.tokens[~aside]), Corpus(self.words, self.tokens[aside])
+    def sample(self, every: int) -> "Corpus":
+        """One sentence in `every`."""
+        return Corpus(self.words, self.tokens[np.cumsum(self.tokens == START, dtype=np.int32) % every == 0])
 
 
 def renumber(ids: np.ndarray, words: Sequence[str], index: Mapping[str, int]) -> np.ndarray:

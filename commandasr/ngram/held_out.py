@@ -1,6 +1,6 @@
 """Fitting a smoothing method's parameters to text that its counts did not see."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -31,19 +31,25 @@ class Sightings:
 
 def set_aside(counts: Counts, held_out: Corpus | None) -> tuple[Counts, list[Sightings]]:
     """Counts, and how held-out text meets them. With no such text, some of the counted sentences take its place."""
+    corpus, trie = counts.corpus, counts.trie
+    text = held_out or corpus.sample(max(HOLD_OUT_EVERY, corpus.sentence_count // MOST_HELD_OUT))
+    histories, ngrams = [np.full(len(text.tokens), ROOT)], []  # by length, the node before and at each token
+    for _ in trie.levels:
+        ngrams.append(trie.find(histories[-1], text.tokens))
+        histories.append(np.roll(ngrams[-1], 1))
     if held_out is None:
-        most, held_out = counts.corpus.split(max(HOLD_OUT_EVERY, counts.corpus.sentence_count // MOST_HELD_OUT))
-        counts = Counts.of(most, counts.order)
-    trie, tokens = counts.trie, held_out.tokens
-    known = counts.seen[1 + tokens] > 0  # a word that was never counted has no say
-    histories, sightings = np.full(len(tokens), ROOT), []
-    for level in trie.levels:
-        nodes = trie.find(histories, tokens)
-        first, end = trie.first_child[histories], trie.first_child[histories + 1]
-        ngrams = np.where(nodes != NO_WORD, nodes - level.start, NO_WORD)
-        siblings = np.where((histories != NO_WORD) & (first < end), first - level.start, NO_WORD)
-        sightings.append(Sightings(level, ngrams[known], siblings[known]))
-        histories = np.roll(nodes, 1)
+        found = np.array(ngrams)[:, text.predicted]
+        counts = replace(counts, seen=counts.seen.copy())
+        np.subtract.at(counts.seen, found[found != NO_WORD], 1)
+
+    known = counts.seen[1 + text.tokens] > 0  # a word that was never counted has no say
+    sightings = []
+    for level, history, ngram in zip(trie.levels, histories, ngrams, strict=False):
+        # NO_WORD picks the one extra entry, which is 0.
+        followed = np.bincount(trie.history[level], counts.seen[level], level.start + 1)[history] > 0
+        places = np.where(ngram != NO_WORD, ngram - level.start, NO_WORD)
+        siblings = np.where(followed, trie.first_child[history] - level.start, NO_WORD)
+        sightings.append(Sightings(level, places[known], siblings[known]))
     return counts, sightings
 
 

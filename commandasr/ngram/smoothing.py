@@ -43,7 +43,7 @@ def kneser_ney(counts: Counts, options: Options) -> np.ndarray:
 
 def _context_counts(counts: Counts) -> np.ndarray:
     """How many different words precede each n-gram. The longest, and those that open a sentence, keep their count."""
-    contexts = np.bincount(counts.trie.shorter, minlength=len(counts.trie)).astype(np.int32)
+    contexts = np.bincount(counts.trie.shorter[counts.seen > 0], minlength=len(counts.trie)).astype(np.int32)
     return np.where(contexts > 0, contexts, counts.seen)
 
 

@@ -64,15 +64,34 @@ def grow(vocabulary_size: int, columns: Sequence[np.ndarray] | np.ndarray) -> tu
     growing = columns[0] != NO_WORD
     for column in columns[1:]:
         growing &= column != NO_WORD
-        keys = nodes[growing].astype(np.int64) * vocabulary_size + column[growing]
-        keys, places = np.unique(keys, return_inverse=True)
+        histories, last_words, places = _distinct_pairs(nodes[growing], column[growing])
         nodes[growing] = sum(map(len, word)) + places
-        word.append((keys % vocabulary_size).astype(np.int32))
-        history.append((keys // vocabulary_size).astype(np.int32))
+        word.append(last_words)
+        history.append(histories)
     words = np.concatenate(word)
     first_child = np.ones(len(words) + 1, np.int32)
     first_child[1:] += np.bincount(np.concatenate(history), minlength=len(words)).cumsum()
     return Trie(words, first_child, _link_suffixes(words, first_child)), nodes
+
+
+def _distinct_pairs(firsts: np.ndarray, seconds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pairs, sorted and each only once, and where every given pair is among them."""
+    order = _stable_order(seconds)
+    order = order[_stable_order(firsts[order])]
+    firsts, seconds = firsts[order], seconds[order]
+    new = np.ones(len(order), bool)
+    new[1:] = (firsts[1:] != firsts[:-1]) | (seconds[1:] != seconds[:-1])
+    places = np.empty_like(order)
+    places[order] = new.cumsum(dtype=np.int32) - 1
+    return firsts[new], seconds[new], places
+
+
+def _stable_order(values: np.ndarray) -> np.ndarray:
+    """A stable argsort. Sorting each value with its place in the low bits is several times faster."""
+    packed = values.astype(np.int64) << 32
+    packed |= np.arange(len(values), dtype=np.int32)
+    packed.sort()
+    return packed.astype(np.int32)
 
 
 @njit(cache=True, nogil=True, inline="always")
