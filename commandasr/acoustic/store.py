@@ -26,6 +26,7 @@ MODELS = {
     "default": HubModel("nvidia/parakeet-ctc-0.6b", "ad09ba1cc62743fbc9814de5d2016fca9096485a", "2.4 GB"),
     "small": HubModel("facebook/wav2vec2-base-960h", "22aad52d435eb6dbaf354bdad9b0da84ce7d6156", "380 MB"),
 }
+VOCABULARIES = {"default": "tokenizer.json", "small": "vocab.json"}
 
 
 def model_folder(model: str | Path) -> Path:
@@ -60,22 +61,33 @@ def cached(name: str, make: Callable[[Path], None]) -> Path:
     return folder
 
 
-def checkpoint_folder(name: str) -> Path:
-    from huggingface_hub import snapshot_download
+def fetch(source: HubModel, files: list[str], advice: str = "Try again later.") -> Path:
+    """The folder of a hub repository's files. Once they are here, this makes no network call."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    repository, revision, size = MODELS[name]
-    logger.warning("Fetching %s (%s) to convert it to ONNX. This happens once.", repository, size)
-    try:
-        return Path(snapshot_download(repository, revision=revision, allow_patterns=["*.json", "model.safetensors"]))
-    except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
-        others = " or ".join(f"--model {other} ({MODELS[other].repository})" for other in MODELS if other != name)
-        raise ModelError(f"can't fetch {repository}: {error}\nTry again later, or use {others}.") from error
+    repository, revision, size = source
+    paths = [try_to_load_from_cache(repository, name, revision=revision) for name in files]
+    if not all(isinstance(path, str) for path in paths):
+        logger.warning("Fetching %s (%s) from huggingface.co. This happens once.", repository, size)
+        try:
+            paths = [hf_hub_download(repository, name, revision=revision) for name in files]
+        except Exception as error:  # the hub's client passes on the errors of whichever HTTP library it uses
+            raise ModelError(f"can't fetch {repository}: {error}\n{advice}") from error
+    return Path(str(paths[0])).parent
+
+
+def checkpoint_folder(name: str) -> Path:
+    others = " or ".join(f"--model {other} ({MODELS[other].repository})" for other in MODELS if other != name)
+    files = ["config.json", "preprocessor_config.json", VOCABULARIES[name], "model.safetensors"]
+    return fetch(MODELS[name], files, f"Try again later, or use {others}.")
 
 
 def _converter(name: str) -> Callable[[Path], None]:
     def fetch_and_convert(folder: Path) -> None:
         from commandasr.acoustic.convert import convert
 
-        convert(checkpoint_folder(name), folder)
+        source = checkpoint_folder(name)
+        logger.warning("Converting %s to ONNX. This happens once.", MODELS[name].repository)
+        convert(source, folder)
 
     return fetch_and_convert

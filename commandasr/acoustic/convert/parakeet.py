@@ -95,8 +95,22 @@ def _sinusoids(width: int) -> np.ndarray:
     return np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(-1, width).astype(np.float32)
 
 
+def _normed_linear(
+    graph: Graph, x: Value, norm: tuple[np.ndarray, np.ndarray], weight: np.ndarray, bias: np.ndarray
+) -> Value:
+    """Layer norm, then a product.
+
+    A few channels leave the norm far larger than the rest, and would use up the eight bits. They are the ones with a
+    high gain and small weights, so the excess gain is moved into the weights.
+    """
+    weight = weight.reshape(len(weight), -1)
+    excess = np.abs(norm[0]) / np.linalg.norm(weight, axis=0)
+    moved = np.maximum(excess / np.median(excess), 1)
+    return graph.linear(graph.layer_norm(x, norm[0] / moved, norm[1] / moved), weight * moved, bias)
+
+
 def _feed_forward(graph: Graph, layer: Checkpoint, x: Value, name: str) -> Value:
-    x = graph.linear(graph.layer_norm(x, *layer.affine(f"norm_{name}")), *layer.affine(f"{name}.linear1"))
+    x = _normed_linear(graph, x, layer.affine(f"norm_{name}"), *layer.affine(f"{name}.linear1"))
     weight, bias = layer.affine(f"{name}.linear2")
     return graph.linear(graph("QuickGelu", x, alpha=1.0), weight / 2, bias / 2)  # with alpha 1, this is SiLU
 
@@ -107,7 +121,7 @@ def _attention(graph: Graph, layer: Checkpoint, x: Value, frames: Frames, positi
     heads, size = content_bias.shape
     weight, bias = module.affine("q_proj", "k_proj", "v_proj")
     bias[: heads * size] += content_bias.ravel()
-    x = graph.linear(graph.layer_norm(x, *layer.affine("norm_self_att")), weight, bias)
+    x = _normed_linear(graph, x, layer.affine("norm_self_att"), weight, bias)
     query, key, value = graph.several(3, "Split", x, axis=-1)
 
     table = (positions @ module["relative_k_proj.weight"].T / size**0.5).reshape(-1, heads, size).transpose(1, 0, 2)
@@ -121,7 +135,7 @@ def _attention(graph: Graph, layer: Checkpoint, x: Value, frames: Frames, positi
 
 def _convolution(graph: Graph, layer: Checkpoint, x: Value, frames: Frames) -> Value:
     module = layer / "conv"
-    x = graph.linear(graph.layer_norm(x, *layer.affine("norm_conv")), *module.affine("pointwise_conv1"))
+    x = _normed_linear(graph, x, layer.affine("norm_conv"), *module.affine("pointwise_conv1"))
     signal, gate = graph.several(2, "Split", x, axis=-1)
     x = graph("Mul", graph("Mul", signal, graph("Sigmoid", gate)), frames.real)
 

@@ -1,0 +1,65 @@
+"""Results and errors as a person or a program reads them."""
+
+import json
+import unicodedata
+from itertools import groupby
+from typing import Any
+
+import click
+
+from commandasr.result import Candidate, Result
+
+CHECK_FAILED, BAD_INPUT = 1, 2  # exit statuses
+
+KIND_COLOURS = {"command": "green", "partial": "yellow", "speech": "cyan", "silence": None}
+
+
+def inert(text: object) -> str:
+    """Users' text with its control characters spelled out, so that it can't drive the terminal."""
+    return "".join(
+        ascii(each)[1:-1] if unicodedata.category(each) in ("Cc", "Cs") and each not in "\n\t" else each
+        for each in str(text)
+    )
+
+
+def complain(error: object) -> None:
+    click.echo(f"{click.style('error:', fg='red')} {inert(error)}", err=True)
+
+
+def print_json(value: dict[str, Any]) -> None:
+    click.echo(json.dumps(value))
+
+
+def print_result(result: Result, title: str | None = None) -> None:
+    rows = [(result.kind, _marked_words(result))]
+    if result.intent:
+        rows.append(("intent", describe(result.intent, result.slots)))
+    if result.tags:
+        rows.append(("tags", inert(", ".join(result.tags))))
+    if result.candidate:
+        rows.append(("nearest", _describe_candidate(result.candidate)))
+    if result.words and result.words[0].start is not None:
+        rows.append(("confidence", f"{result.confidence:.2f}"))
+    for each in result.alternatives:
+        meaning = f"  ({_describe_candidate(each.candidate)})" if each.candidate else ""
+        rows.append((f"or {each.confidence:.2f}", inert(each.text) + meaning))
+    if title:
+        click.secho(inert(title), bold=True)
+    for label, text in rows:
+        click.echo(f"{'  ' if title else ''}{click.style(label.ljust(10), fg=KIND_COLOURS.get(label))}  {text}".rstrip())
+
+
+def describe(intent: str, slots: dict[str, Any]) -> str:
+    return inert(" ".join([intent, *(f"{name}={json.dumps(v, ensure_ascii=False)}" for name, v in slots.items())]))
+
+
+def _describe_candidate(candidate: Candidate) -> str:
+    unmatched = f', without "{inert(candidate.unmatched)}"' if candidate.unmatched else ""
+    return describe(candidate.intent, candidate.slots) + unmatched
+
+
+def _marked_words(result: Result) -> str:
+    """The grammar's words stand plain, and all others between « and »."""
+    runs = groupby(result.words, key=lambda word: word.source == "grammar")
+    texts = ((in_grammar, inert(" ".join(word.word for word in words))) for in_grammar, words in runs)
+    return " ".join(text if in_grammar else click.style(f"«{text}»", fg="yellow") for in_grammar, text in texts)

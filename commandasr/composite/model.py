@@ -1,0 +1,113 @@
+"""A grammar, an n-gram, an alphabet and weights, as one model to search."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from commandasr.composite.frames import frame_costs
+from commandasr.composite.graph import Calls, join
+from commandasr.composite.parts import Part, UnspellableWord, spell_automaton, spell_vocabulary
+from commandasr.composite.spelling import Speller
+from commandasr.composite.weights import Weights
+from commandasr.errors import GrammarError
+from commandasr.grammar import Automaton, Grammar
+from commandasr.modes import Mode
+from commandasr.ngram import Ngram
+from commandasr.search import FREE_TEXT, Beams, Decoder, Lattice, SearchGraph, Step
+
+GRAMMAR_ONLY_BEAMS = Beams(overall=80.0, most_active=4000)  # with no way out, the right path may trail far
+
+
+class HeardWord(NamedTuple):
+    text: str
+    source: str  # grammar, ngram or spelled
+    start: int  # frames
+    end: int
+
+
+@dataclass(frozen=True, eq=False)
+class Composite:
+    """Never changes. `dataclasses.replace` with another grammar or other weights spells only the lists that are new."""
+
+    grammar: Grammar
+    ngram: Ngram
+    speller: Speller
+    weights: Weights
+    mode: Mode = Mode.PARALLEL
+    spelled: WeakKeyDictionary[Automaton | Ngram, Part] = field(default_factory=WeakKeyDictionary, repr=False)
+
+    def decode(self, log_probs: np.ndarray, graph: SearchGraph | None = None, beams: Beams | None = None) -> Lattice:
+        beams = beams or (GRAMMAR_ONLY_BEAMS if self.mode == Mode.GRAMMAR else Beams())
+        decoder = Decoder(graph or self.graph, self.ngram.arrays, beams)
+        return decoder.feed(frame_costs(log_probs, self.speller, self.weights)).lattice()
+
+    @cached_property
+    def graph(self) -> SearchGraph:
+        return join(self._automata, self._parts, self._calls, self.ngram, self.speller, self.weights, self.mode)
+
+    def graph_ending_at(self, final_costs: np.ndarray) -> SearchGraph:
+        """The graph with only some sentences switched on: those that end where `final_costs` are finite."""
+        automaton, calls, graph = self.grammar.automaton, self._calls, self.graph
+        source, target = np.append(automaton.source, calls.source), np.append(automaton.target, calls.target)
+        final, alive = graph.final_cost.copy(), graph.alive.copy()
+        final[: len(final_costs)], alive[: len(final_costs)] = final_costs, np.isfinite(final_costs)
+        while len(revived := source[alive[target] & ~alive[source]]):
+            alive[revived] = True
+        alive[0] = True  # the way to the n-gram
+        return graph._replace(final_cost=final, alive=alive)
+
+    def words(self, steps: Sequence[Step]) -> list[HeardWord]:
+        return [HeardWord(*self._word(step), step.start, step.end) for step in steps]
+
+    def _word(self, step: Step) -> tuple[str, str]:
+        if step.tokens:
+            return "".join(self.speller.tokens[token] for token in step.tokens).strip(), "spelled"
+        index = bisect_right(self._first_ends, step.item) - 1
+        item = self._parts[index].end_item[step.item - self._first_ends[index]]
+        if index == len(self._automata):
+            return self.ngram.words[item].lower(), "ngram"
+        return self._automata[index].words[self._automata[index].word[item]], "grammar"
+
+    @cached_property
+    def _automata(self) -> list[Automaton]:
+        """The grammar, then each list that has a value."""
+        callees = dict.fromkeys([*self.grammar.callees, self.grammar.skip])
+        return [self.grammar.automaton, *(callee for callee in callees if callee is not None and len(callee.word))]
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        for automaton in self._automata:
+            if automaton not in self.spelled:
+                try:
+                    self.spelled[automaton] = spell_automaton(automaton, self.speller, self.ngram)
+                except UnspellableWord as word:
+                    raise GrammarError(
+                        f'the acoustic model can\'t spell "{word}", in {self.grammar.written_form(str(word))}; '
+                        "write it as it sounds, or use a model for that language"
+                    ) from None
+        if self.ngram not in self.spelled:
+            self.spelled[self.ngram] = spell_vocabulary(self.ngram, self.speller)
+        return [*(self.spelled[automaton] for automaton in self._automata), self.spelled[self.ngram]]
+
+    @cached_property
+    def _first_ends(self) -> list[int]:
+        return [0, *accumulate(len(part.end_item) for part in self._parts)]
+
+    @cached_property
+    def _calls(self) -> Calls:
+        """The calls of lists that have values, and at every state a loop through the skip words."""
+        main, states = self.grammar.automaton, np.arange(len(self.grammar.automaton.final))
+        numbers = {automaton: number for number, automaton in enumerate(self._automata)} | {None: FREE_TEXT}
+        callees = np.array([numbers.get(callee, 0) for callee in [*self.grammar.callees, self.grammar.skip]])
+        source = np.append(main.call_source, states)
+        callee = callees[np.append(main.call_callee, np.full(len(states), -1))]
+        target, cost = np.append(main.call_target, states), np.append(main.call_cost, np.zeros(len(states)))
+        order = np.argsort(source, kind="stable")
+        order = order[callee[order] != 0]
+        return Calls(source[order], callee[order], target[order], cost[order])

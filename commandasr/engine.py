@@ -1,0 +1,41 @@
+"""The acoustic model and the composite, loaded and ready: everything that speech needs and typed text does not."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from commandasr.acoustic.model import AcousticModel, load_model
+from commandasr.acoustic.speech import Scores
+from commandasr.composite import Composite, Speller, Weights
+from commandasr.grammar import Grammar
+from commandasr.meaning import Reader
+from commandasr.modes import Mode
+from commandasr.ngram import default_ngram, load_ngram
+from commandasr.result import Result
+from commandasr.verdict import verdict
+
+GRAMMAR_SAMPLES = 500  # sentences that the default n-gram learns from
+
+
+@dataclass(frozen=True)
+class Engine:
+    model: AcousticModel
+    composite: Composite
+
+    def __post_init__(self) -> None:
+        _ = self.composite.graph  # built now, so that a word that can't be spelled is refused now
+
+    @classmethod
+    def load(cls, grammar: Grammar, model: str | Path, lm: str | Path | None, mode: Mode, sensitivity: float) -> "Engine":
+        ngram = load_ngram(Path(lm)) if lm else default_ngram(grammar.sample(GRAMMAR_SAMPLES, seed=0), grammar.language)
+        acoustic = load_model(model)
+        weights = Weights().at_sensitivity(sensitivity)
+        return cls(acoustic, Composite(grammar, ngram, Speller(acoustic.alphabet), weights, mode))
+
+    def with_grammar(self, grammar: Grammar) -> "Engine":
+        return replace(self, composite=replace(self.composite, grammar=grammar))
+
+    def decode(self, scores: Scores, reader: Reader, nbest: int = 1) -> Result:
+        graph = self.composite.graph_ending_at(reader.grammar.final_costs(reader.context, reader.intents))
+        if not len(scores.log_probs):
+            return Result("silence")
+        return verdict(self.composite, self.composite.decode(scores.log_probs, graph), scores, reader, nbest)

@@ -1,0 +1,91 @@
+"""The public way in. Numba and ONNX Runtime are imported with the first audio, so that typed text starts quickly."""
+
+import threading
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from commandasr.errors import InputError
+from commandasr.grammar import load_grammar
+from commandasr.meaning import Reader
+from commandasr.modes import Mode
+from commandasr.result import Result
+
+if TYPE_CHECKING:
+    from commandasr.acoustic.audio import Audio
+    from commandasr.engine import Engine
+
+MOST_READINGS = 100
+
+
+class Recognizer:
+    """Turns speech or text into commands of one grammar. Threads may share it.
+
+    Args:
+        grammar: A YAML or JSGF file, a folder of them, or the name of a shipped grammar.
+        model: `default`, `small`, or the folder of an ONNX model.
+        lm: An ARPA file to use in place of the default n-gram.
+        mode: `parallel`, `exclusive`, `grammar` or `ngram`.
+        sensitivity: From 0 to 1. Higher accepts more commands, right and wrong.
+    """
+
+    def __init__(
+        self,
+        grammar: str | Path,
+        *,
+        model: str | Path = "default",
+        lm: str | Path | None = None,
+        mode: str = "parallel",
+        sensitivity: float = 0.5,
+    ) -> None:
+        if mode not in list(Mode):
+            raise InputError(f"mode must be one of {', '.join(Mode)}, not {mode!r}")
+        if not 0 <= sensitivity <= 1:
+            raise InputError(f"sensitivity must be from 0 to 1, not {sensitivity}")
+        self.grammar = self._first_grammar = load_grammar(grammar)
+        self._settings = model, lm, Mode(mode), sensitivity
+        self._engine: Engine | None = None
+        self._changing = threading.Lock()
+
+    def recognize(
+        self,
+        audio: "Audio",
+        sample_rate: int | None = None,
+        *,
+        nbest: int = 1,
+        context: Mapping[str, Any] | None = None,
+        intents: Collection[str] | None = None,
+    ) -> Result:
+        """Recognise one utterance: a file, or samples at `sample_rate`. `intents` are the ones switched on."""
+        from commandasr.acoustic.audio import read_audio
+        from commandasr.acoustic.speech import score_speech
+
+        if not 1 <= nbest <= MOST_READINGS:
+            raise InputError(f"nbest must be from 1 to {MOST_READINGS}, not {nbest}")
+        samples = read_audio(audio, sample_rate)
+        engine = self.load()
+        reader = Reader(engine.composite.grammar, context, intents)
+        return engine.decode(score_speech(engine.model, samples), reader, nbest)
+
+    def match(
+        self, text: str, *, context: Mapping[str, Any] | None = None, intents: Collection[str] | None = None
+    ) -> Result:
+        """Read typed text. This loads no acoustic model."""
+        return Reader(self.grammar, context, intents).typed(text)
+
+    def set_list(self, name: str, values: Iterable[str | Mapping[str, Any]]) -> None:
+        """Replace a list's values. Calls under way finish with the old ones, which also stay if the new are refused."""
+        with self._changing:
+            grammar = self.grammar.with_list(name, values)
+            self._engine = self._engine and self._engine.with_grammar(grammar)
+            self.grammar = grammar
+
+    def load(self) -> "Engine":
+        """Load the models now, rather than with the first audio."""
+        from commandasr.engine import Engine
+
+        if self._engine is None:
+            with self._changing:
+                # From the grammar as it was read, so that results don't depend on when a list was set.
+                self._engine = self._engine or Engine.load(self._first_grammar, *self._settings).with_grammar(self.grammar)
+        return self._engine

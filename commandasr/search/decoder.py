@@ -1,0 +1,38 @@
+"""One search in progress."""
+
+import numpy as np
+
+from commandasr.ngram import NgramArrays
+from commandasr.search import kernel
+from commandasr.search.arrays import Beams, FrameCosts, SearchGraph
+from commandasr.search.frontier import Frontier
+from commandasr.search.lattice import Ending, Lattice
+
+
+class Decoder:
+    """Takes frames in pieces of any size. The graph and the n-gram are only read, so decoders may share them."""
+
+    def __init__(self, graph: SearchGraph, ngram: NgramArrays, beams: Beams) -> None:
+        self._graph, self._ngram = graph, ngram
+        self._frontier = Frontier.empty(beams)
+        kernel.begin(graph, self._frontier)
+
+    def feed(self, costs: FrameCosts) -> "Decoder":
+        if costs.token.shape != (len(costs.gap), len(self._graph.spelling_cost)):
+            raise ValueError(f"expected {len(self._graph.spelling_cost)} costs a frame, not {costs.token.shape}")
+        while (taken := kernel.take_frames(self._graph, self._ngram, self._frontier, costs)) < len(costs.gap):
+            costs = FrameCosts(costs.token[taken:], costs.gap[taken:])
+            trace = self._frontier.trace
+            self._frontier = self._frontier._replace(trace=np.concatenate([trace, np.empty_like(trace)]))
+        return self
+
+    def lattice(self) -> Lattice:
+        """The paths so far, as if the speech ended here. More frames may follow."""
+        hypotheses = self._frontier.hypotheses[: self._frontier.counts["hypotheses"][0]]
+        costs = kernel.final_costs(self._graph, self._ngram, hypotheses)
+        is_command = hypotheses["strayed"] == 0
+        if np.isinf(costs).all():  # every path is in the middle of something, so none is a command
+            costs, is_command = hypotheses["cost"], np.zeros(len(hypotheses), bool)
+        ended = np.isfinite(costs)
+        columns = costs[ended].tolist(), hypotheses["trace"][ended].tolist(), is_command[ended].tolist()
+        return Lattice(self._frontier.trace, list(map(Ending, *columns)))

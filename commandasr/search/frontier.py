@@ -1,0 +1,133 @@
+"""The hypotheses of one frame: a hash table by place, which prunes and merges as they come."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from commandasr.search.arrays import HYPOTHESIS, NONE, RIVAL, TRACE, Beams, Past, Place
+
+# Without the runtime Numba counts no references to the arrays that these functions pass around. That counting
+# would be most of the search's time; the price is that they can't allocate.
+kernel = njit(cache=True, nogil=True, _nrt=False)
+inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)
+
+COUNTS = np.dtype([("hypotheses", "i8"), ("rows", "i8"), ("frames", "i8"), ("best", "f8"), ("best_fallback", "f8")])
+
+
+class Frontier(NamedTuple):
+    hypotheses: np.ndarray
+    table: np.ndarray  # indices of hypotheses; its size is a power of two
+    trace: np.ndarray
+    counts: np.ndarray  # one record
+    beams: Beams
+
+    @classmethod
+    def empty(cls, beams: Beams) -> "Frontier":
+        room = 1 << (8 * beams.most_active).bit_length()
+        table = np.full(2 * room, NONE, np.int32)
+        return cls(np.empty(room, HYPOTHESIS), table, np.empty(8 * room, TRACE), np.zeros(1, COUNTS), beams)
+
+
+@inlined
+def place_of(row: np.void) -> Place:
+    return Place(
+        np.int64(row["node"]),
+        np.int64(row["history"]),
+        np.int64(row["resume"]),
+        np.int64(row["origin"]),
+        np.int64(row["strayed"]),
+        np.int64(row["token"]),
+    )
+
+
+@inlined
+def past_of(row: np.void) -> Past:
+    return Past(row["cost"], np.int64(row["trace"]), row["words"], np.int64(row["word_start"]))
+
+
+@inlined
+def dearer(past: Past, cost: float) -> Past:
+    return Past(past.cost + cost, past.trace, past.words, past.word_start)
+
+
+@inlined
+def mix(hashed: int, value: int) -> int:
+    hashed = (hashed + value + 1) * 0x2545F4914F6CDD1D
+    return hashed ^ (hashed >> 32)
+
+
+@inlined
+def cutoff(frontier: Frontier, is_fallback: bool) -> float:
+    counts, beams = frontier.counts[0], frontier.beams
+    overall = counts["best"] + beams.overall
+    return min(overall, counts["best_fallback"] + beams.fallback) if is_fallback else overall
+
+
+@inlined
+def record(frontier: Frontier, kind: int, previous: int, item: int, start: int, lag: float) -> int:
+    """Add a row to the trace, which must have room."""
+    counts = frontier.counts[0]
+    row = frontier.trace[counts["rows"]]
+    row["kind"], row["previous"], row["item"] = kind, previous, item
+    row["start"], row["end"], row["lag"] = start, counts["frames"], lag
+    counts["rows"] += 1
+    return counts["rows"] - 1
+
+
+@inlined
+def has_room(frontier: Frontier) -> bool:
+    counts = frontier.counts[0]
+    return counts["hypotheses"] < len(frontier.hypotheses) and counts["rows"] < len(frontier.trace)
+
+
+@kernel
+def clear(frontier: Frontier) -> None:
+    counts = frontier.counts[0]
+    for index in range(counts["hypotheses"]):
+        frontier.table[frontier.hypotheses[index]["slot"]] = NONE
+    counts["hypotheses"], counts["best"], counts["best_fallback"] = 0, np.inf, np.inf
+
+
+@inlined
+def offer(frontier: Frontier, place: Place, past: Past, lookahead: float, is_fallback: bool) -> bool:
+    """Put a path at its place. Returns whether it counted, as the best there or as a rival with other words."""
+    counts, rank = frontier.counts[0], past.cost + lookahead
+    if not (rank < cutoff(frontier, is_fallback) and has_room(frontier)):
+        return False
+    counts["best"] = min(counts["best"], rank)
+    if is_fallback:
+        counts["best_fallback"] = min(counts["best_fallback"], rank)
+
+    slot, trace = _find(frontier, place), past.trace
+    if frontier.table[slot] == NONE:
+        frontier.table[slot] = counts["hypotheses"]
+        counts["hypotheses"] += 1
+        row = frontier.hypotheses[frontier.table[slot]]
+        row["node"], row["history"], row["resume"], row["origin"], row["strayed"], row["token"] = place
+        row["slot"] = slot
+    else:
+        row = frontier.hypotheses[frontier.table[slot]]
+        lag = past.cost - row["cost"]
+        are_rivals = past.words != row["words"] and abs(lag) < frontier.beams.lattice
+        if lag >= 0:
+            if are_rivals:
+                row["trace"] = record(frontier, RIVAL, row["trace"], past.trace, NONE, lag)
+            return are_rivals
+        if are_rivals:
+            trace = record(frontier, RIVAL, past.trace, row["trace"], NONE, -lag)
+    row["cost"], row["trace"], row["words"], row["word_start"] = past.cost, trace, past.words, past.word_start
+    row["rank"] = rank
+    return True
+
+
+@inlined
+def _find(frontier: Frontier, place: Place) -> int:
+    """The slot of the table that holds this place, or the empty one where it belongs."""
+    hashed, mask = 0, len(frontier.table) - 1
+    for value in place:
+        hashed = hashed * 1_000_003 + value
+    slot = mix(hashed, 0) & mask
+    while frontier.table[slot] != NONE and place_of(frontier.hypotheses[frontier.table[slot]]) != place:
+        slot = (slot + 1) & mask
+    return slot

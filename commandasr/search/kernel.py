@@ -1,0 +1,203 @@
+"""Time-synchronous CTC beam search through the composite.
+
+Each frame, a hypothesis stays on its token, takes a blank or takes the next token of a word. When that ends a word it
+arrives at a state, and from there at once follows the arcs that take no time: calls, backoffs and returns.
+"""
+
+import numpy as np
+from numba import njit
+
+from commandasr.ngram import NgramArrays, advance
+from commandasr.search.arrays import FREE_TEXT, NONE, SPELLED_TOKEN, WORD, FrameCosts, Past, Place, SearchGraph
+from commandasr.search.frontier import (
+    Frontier,
+    clear,
+    cutoff,
+    dearer,
+    has_room,
+    inlined,
+    kernel,
+    mix,
+    offer,
+    past_of,
+    place_of,
+    record,
+)
+
+RETURNING = -3  # as a node: paths on their way back from the n-gram merge here before they fan out
+NO_WORD_YET = -4  # as an origin, in exclusive mode: the backoff has not yet been compared with staying
+NO_HISTORY = 0
+
+
+@kernel
+def begin(graph: SearchGraph, frontier: Frontier) -> None:
+    clear(frontier)
+    past = Past(0.0, NONE, 0, 0)
+    if graph.starts_in_grammar:
+        _arrive(graph, frontier, Place(0, graph.start_history, NONE, NONE, 0, graph.blank), past)
+    else:
+        _offer(graph, frontier, Place(graph.vocabulary_root, graph.start_history, NONE, NONE, 1, graph.blank), past)
+
+
+@njit(cache=True, nogil=True)
+def take_frames(graph: SearchGraph, ngram: NgramArrays, frontier: Frontier, costs: FrameCosts) -> int:
+    """Returns how many frames it took: it stops early when the trace needs more room."""
+    counts = frontier.counts[0]
+    for frame in range(len(costs.gap)):
+        if len(frontier.trace) - counts["rows"] < 4 * len(frontier.hypotheses):
+            return frame
+        survivors = _survivors(graph, frontier)
+        clear(frontier)
+        counts["frames"] += 1
+        _take_frame(graph, ngram, frontier, survivors, costs.token[frame], costs.gap[frame])
+    return len(costs.gap)
+
+
+@njit(cache=True, nogil=True)
+def final_costs(graph: SearchGraph, ngram: NgramArrays, hypotheses: np.ndarray) -> np.ndarray:
+    """What each hypothesis costs in all if the speech ends here; infinite where it can't."""
+    costs = np.full(len(hypotheses), np.inf)
+    for index, row in enumerate(hypotheses):
+        node = row["node"]
+        if node == graph.vocabulary_root and row["strayed"]:
+            costs[index] = row["cost"] + graph.ngram_scale * advance(ngram, row["history"], graph.end_of_sentence)[0]
+        elif 0 <= node < graph.first_list_node and graph.state[node] != NONE:
+            costs[index] = row["cost"] + graph.final_cost[graph.state[node]]
+    return costs
+
+
+@njit(cache=True, nogil=True)
+def _survivors(graph: SearchGraph, frontier: Frontier) -> np.ndarray:
+    """A copy of the hypotheses that go on, best first, so that the next frame's cutoffs are tight from its start."""
+    hypotheses = frontier.hypotheses[: frontier.counts[0]["hypotheses"]]
+    kept, ranks, count = np.empty(len(hypotheses), np.int64), np.empty(len(hypotheses), np.float32), 0
+    for index, row in enumerate(hypotheses):
+        if row["node"] != RETURNING and row["rank"] <= cutoff(frontier, _is_fallback(graph, place_of(row))):
+            kept[count], ranks[count] = index, row["rank"]
+            count += 1
+    survivors = hypotheses[kept[np.argsort(ranks[:count])[: frontier.beams.most_active]]]
+    return _one_side(graph, survivors) if graph.exclusive and count else survivors
+
+
+@njit(cache=True, nogil=True)
+def _one_side(graph: SearchGraph, survivors: np.ndarray) -> np.ndarray:
+    """Exclusive mode: when the leader has just ended a word, the other side's paths through that word lose."""
+    leader = survivors[0]
+    if graph.state[leader["node"]] == NONE or leader["trace"] == NONE:
+        return survivors
+    if leader["strayed"]:
+        return survivors[survivors["strayed"] == 1]
+    return survivors[(survivors["strayed"] == 0) | (survivors["origin"] == NO_WORD_YET)]
+
+
+@kernel
+def _take_frame(
+    graph: SearchGraph, ngram: NgramArrays, frontier: Frontier, survivors: np.ndarray, costs: np.ndarray, gap: float
+) -> None:
+    cheapest_token = np.inf
+    for token, cost in enumerate(costs):
+        if token != graph.blank:
+            cheapest_token = min(cheapest_token, cost)
+
+    for row in survivors:
+        place, past = place_of(row), past_of(row)
+        node, history, resume, origin, strayed, last = place
+        is_between_words = graph.state[node] != NONE
+        pause = gap if is_between_words else costs[graph.blank]
+        _offer(graph, frontier, Place(node, history, resume, origin, strayed, graph.blank), dearer(past, pause))
+        if last != graph.blank:
+            _offer(graph, frontier, place, dearer(past, costs[last]))
+
+        budget = cutoff(frontier, _is_fallback(graph, place)) - past.cost - graph.lookahead[node]
+        if cheapest_token >= budget:
+            continue
+        if is_between_words:
+            past = Past(past.cost, past.trace, past.words, frontier.counts[0]["frames"] - 1)
+        for arc in range(graph.first_arc[node], graph.first_arc[node + 1]):
+            token = np.int64(graph.arc_token[arc])
+            if costs[token] < budget and token != last:
+                onward = Place(np.int64(graph.arc_node[arc]), history, resume, origin, strayed, token)
+                _take_token(graph, ngram, frontier, onward, dearer(past, costs[token]))
+
+
+@inlined
+def _take_token(graph: SearchGraph, ngram: NgramArrays, frontier: Frontier, place: Place, past: Past) -> None:
+    node = place.node
+    is_spelled = node >= graph.first_speller_node
+    if is_spelled:
+        past = dearer(past, graph.spelling_cost[place.token])
+    if past.cost + graph.lookahead[node] >= cutoff(frontier, _is_fallback(graph, place)) or not has_room(frontier):
+        return
+    if is_spelled:
+        trace = record(frontier, SPELLED_TOKEN, past.trace, place.token, NONE, 0.0)
+        past = Past(past.cost, trace, mix(past.words, place.token), past.word_start)
+    if graph.first_arc[node] < graph.first_arc[node + 1]:
+        _offer(graph, frontier, place, past)
+    for end in range(graph.first_end[node], graph.first_end[node + 1]):
+        _end_word(graph, ngram, frontier, place, past, end)
+
+
+@kernel
+def _end_word(graph: SearchGraph, ngram: NgramArrays, frontier: Frontier, place: Place, past: Past, end: int) -> None:
+    node, history, resume, origin, strayed, token = place
+    word_cost, next_history = advance(ngram, history, graph.end_word[end])
+    in_ngram = node >= graph.vocabulary_root
+    cost = past.cost + graph.end_cost[end] + (graph.ngram_scale * word_cost if in_ngram else 0.0)
+    if cost >= cutoff(frontier, _is_fallback(graph, place)) or not has_room(frontier):
+        return
+    trace = record(frontier, WORD, past.trace, end, past.word_start, 0.0)
+    past = Past(cost, trace, mix(past.words, graph.end_name[end]), NONE)
+    origin = NONE if origin == NO_WORD_YET else origin
+    place = Place(np.int64(graph.end_node[end]), np.int64(next_history), resume, origin, strayed, token)
+    if not in_ngram:
+        _arrive(graph, frontier, place, past)
+        return
+    _offer(graph, frontier, place, past)
+    # A path forgets its history as it comes back, or each of the n-gram's would go on through the grammar.
+    if origin != NONE:
+        _return(graph, frontier, Place(RETURNING, NO_HISTORY, resume, origin, strayed, token), past)
+    elif resume != NONE:
+        _arrive(graph, frontier, Place(resume, NO_HISTORY, NONE, NONE, strayed, token), past)
+
+
+@inlined
+def _return(graph: SearchGraph, frontier: Frontier, place: Place, past: Past) -> None:
+    _, history, resume, origin, strayed, token = place
+    if not offer(frontier, place, past, 0.0, True):
+        return
+    state, limit = graph.state[origin], cutoff(frontier, True)
+    for arc in range(graph.first_return[state], graph.first_return[state + 1]):
+        if past.cost + graph.return_cost[arc] < limit:
+            back = Place(np.int64(graph.return_node[arc]), history, resume, NONE, strayed, token)
+            _arrive(graph, frontier, back, dearer(past, graph.return_cost[arc]))
+
+
+@kernel
+def _arrive(graph: SearchGraph, frontier: Frontier, place: Place, past: Past) -> None:
+    """Reach a state of the grammar or of a list, and go wherever it leads without a word."""
+    while graph.alive[graph.state[place.node]] and _offer(graph, frontier, place, past):
+        node, history, resume, _, strayed, token = place
+        state = graph.state[node]
+        for call in range(graph.first_call[state], graph.first_call[state + 1]):
+            entry, after = np.int64(graph.call_entry[call]), np.int64(graph.call_resume[call])
+            if graph.alive[graph.state[after]]:
+                inside = Place(graph.vocabulary_root if entry == FREE_TEXT else entry, history, after, NONE, strayed, token)
+                _offer(graph, frontier, inside, dearer(past, graph.call_cost[call]))
+
+        way_back = (NONE, NO_WORD_YET) if graph.exclusive else (resume, node)
+        backed_off = Place(graph.vocabulary_root, history, way_back[0], way_back[1], 1, token)
+        _offer(graph, frontier, backed_off, dearer(past, graph.backoff_cost[state]))
+
+        if resume == NONE:
+            return
+        place, past = Place(resume, history, NONE, NONE, strayed, token), dearer(past, graph.final_cost[state])
+
+
+@inlined
+def _offer(graph: SearchGraph, frontier: Frontier, place: Place, past: Past) -> bool:
+    return offer(frontier, place, past, graph.lookahead[place.node], _is_fallback(graph, place))
+
+
+@inlined
+def _is_fallback(graph: SearchGraph, place: Place) -> bool:
+    return place.strayed == 1 or place.node >= graph.vocabulary_root
