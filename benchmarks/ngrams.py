@@ -1,6 +1,7 @@
 """The n-gram toolkit beside IRSTLM and KenLM: python benchmarks/ngrams.py [PART...]
 
-Needs `irstlm` (a Debian package) and the dev extra. Times are CPU time, on one thread.
+Needs `irstlm` (a Debian package) and the dev extra. The last figure needs the default acoustic model.
+Times are CPU time.
 """
 
 import argparse
@@ -12,12 +13,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import kenlm
 import numpy as np
 
+from commandasr import Recognizer
+from commandasr.files import cache_folder
 from commandasr.ngram import default_ngram, load_ngram, perplexity, read_sentences, train, write_arpa
 from commandasr.ngram.frequencies import word_frequencies
 from commandasr.ngram.model import MARKERS
@@ -27,7 +31,8 @@ from commandasr.text import words_of
 DATA = Path(__file__).parents[2] / "shared" / "data"
 IRSTLM_METHODS = [(name, backoff) for name in ("wb", "sb", "isb", "ikn") for backoff in ("no", "yes")]
 LM_COMMAND = [sys.executable, "-c", "from commandasr.cli.lm import lm; lm()"]
-LARGE_WORDS = 10_000_000
+LARGE_SENTENCES = 1_001_000  # of 10 words on average
+CLIPS = 20
 
 
 def slurp(part):
@@ -107,8 +112,7 @@ def agreement(folder):
 
 
 def default(folder):
-    run(sys.executable, "-c", "from commandasr.ngram import default_ngram; default_ngram([])")  # fills the cache
-    ngram = default_ngram([])
+    ngram = default_ngram([])  # also fills the cache
     print(f"Default n-gram: {len(ngram.words):,} words, built in {cpu_seconds(lambda: default_ngram([])):.3f} s")
     clips = (DATA / "open-speech" / "manifest.jsonl").read_text().splitlines()
     texts = {"slurp-dev": slurp("dev"), "open-speech": [words_of(json.loads(clip)["text"]) for clip in clips]}
@@ -117,23 +121,23 @@ def default(folder):
         print(f"  {name}: perplexity {result.known_perplexity:.0f}, {result.unknown_rate:.1%} of words unknown")
 
 
-def synthetic_sentences(word_count):
+def synthetic_sentences(count):
     """Real words at their real frequencies, where each word has some favourite successors. It is not language."""
     random, unigram = np.random.default_rng(0), word_frequencies("en")
     words = np.array(unigram.words[len(MARKERS) :], object)
     shares = np.exp(-unigram.unigram_costs[len(MARKERS) :].astype(float))
     shares /= shares.sum()
     favourites = random.choice(len(words), (len(words), 64), p=shares)
-    lengths = random.integers(4, 17, word_count // 10)
+    lengths = random.integers(4, 17, count)
     ids = random.choice(len(words), (16, len(lengths)), p=shares)
     for previous, current in pairwise(ids):
         ranks = random.zipf(1.5, len(lengths)) % 64
-        np.copyto(current, favourites[previous, ranks], where=random.random(len(lengths)) < 0.75)
+        np.copyto(current, favourites[previous, ranks], where=random.random(len(lengths)) < 0.73)
     return [" ".join(row[:length]) for row, length in zip(words[ids.T], lengths, strict=True)]
 
 
 def scale(folder):
-    sentences, text, arpa = synthetic_sentences(LARGE_WORDS), folder / "large.txt", folder / "large.arpa"
+    sentences, text, arpa = synthetic_sentences(LARGE_SENTENCES), folder / "large.txt", folder / "large.arpa"
     text.write_text("\n".join(sentences))
     print(f"A trigram of {sum(sentence.count(' ') + 1 for sentence in sentences):,} synthetic words, from text to ARPA")
     run(*LM_COMMAND, "train", DATA / "text" / "slurp-train.txt", "-o", arpa)  # compiles the kernels
@@ -144,11 +148,20 @@ def scale(folder):
 
     first = cpu_seconds(lambda: load_ngram(arpa))
     again = min(cpu_seconds(lambda: load_ngram(arpa).index) for _ in range(3))
+    size = sum(load_ngram(arpa).sizes)
     kenlms = min(cpu_seconds(lambda: kenlm_model(arpa)) for _ in range(2))
-    print(
-        f"Opening its {sum(load_ngram(arpa).sizes):,} n-grams: first {first:.1f} s, from cache {again:.3f} s", end="; "
-    )
+    print(f"Opening its {size:,} n-grams: first {first:.1f} s, from cache {again:.3f} s", end="; ")
     print(f"KenLM {kenlms:.2f} s; {kenlms / again:.1f}x faster")
+    recognition(arpa)
+
+
+def recognition(arpa):
+    clips = sorted((DATA / "coffee").glob("*/*.flac"))[:CLIPS]
+    recognizers = [Recognizer(DATA / "coffee" / "coffee_maker.yaml", lm=lm) for lm in (None, arpa)]
+    # They take turns, so that both meet the same load on the machine. The first clip only warms them up.
+    times = [[cpu_seconds(partial(recognizer.recognize, clip)) for recognizer in recognizers] for clip in clips]
+    usual, large = 1000 * np.mean(times[1:], axis=0)
+    print(f"A coffee order: {usual:.0f} ms by default, {large:.0f} ms with it; {large / usual:.2f}x as long")
 
 
 def main():
@@ -160,6 +173,9 @@ def main():
         parser.error(f"needs irstlm, and parts among {', '.join(parts)}")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with tempfile.TemporaryDirectory() as folder:
+        # The large model's cache entry goes with the folder, but the acoustic models are the usual ones.
+        (cache_folder() / "models").mkdir(parents=True, exist_ok=True)
+        Path(folder, "models").symlink_to(cache_folder().resolve() / "models")
         os.environ["COMMANDASR_CACHE"] = folder
         for name in names:
             parts[name](Path(folder))
