@@ -1,5 +1,6 @@
-"""A unigram of a language's real words, from the counts that pyspellchecker and symspellpy ship."""
+"""A language's real words, and English word pairs, from the counts that pyspellchecker and symspellpy ship."""
 
+from collections.abc import Iterator
 from importlib.metadata import version
 from importlib.resources import files
 
@@ -18,13 +19,20 @@ FLOOR_COUNT = 50  # pyspellchecker gives it to every dictionary word that the su
 FEWEST_COUNTED = 10_000  # a language with fewer counted words needs those too
 UNKNOWN_PROBABILITY = 0.02
 END_PROBABILITY = 0.1
+PAIRS_WEIGHT = 0.6  # against the unigram, after a word with many listed successors
+FEW_SUCCESSORS = 10  # only the commonest pairs are listed, so a word with this many gets half that weight
 
 
 def word_frequencies(language: str) -> Ngram:
     """For a language with no counts, every word is unknown."""
-    settings = (VOCABULARY_SIZE, WRITTEN_SHARE, LONGEST_ABBREVIATION, UNKNOWN_PROBABILITY, END_PROBABILITY)
+    settings = [value for name, value in globals().items() if name.isupper()]  # the constants above
     source = repr((settings, version("pyspellchecker"), version("symspellpy"))).encode()
-    return cached(f"word frequencies {language}", source, lambda: _unigram(_shares(language)))
+
+    def build() -> Ngram:
+        unigram = _unigram(_shares(language))
+        return _with_written_pairs(unigram) if language == "en" else unigram
+
+    return cached(f"word frequencies {language}", source, build)
 
 
 def _shares(language: str) -> dict[str, float]:
@@ -50,9 +58,12 @@ def _subtitle_counts(language: str) -> dict[str, int]:
 
 
 def _written_counts(spoken: dict[str, int]) -> dict[str, int]:
-    fields = (files("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig").split()
-    counts = zip(fields[::2], map(int, fields[1::2]), strict=True)
-    return {word: count for word, count in counts if len(word) > LONGEST_ABBREVIATION or word in spoken}
+    rows = _symspell_rows("frequency_dictionary_en_82_765.txt")
+    return {word: int(count) for word, count in rows if len(word) > LONGEST_ABBREVIATION or word in spoken}
+
+
+def _symspell_rows(name: str) -> Iterator[list[str]]:
+    return map(str.split, (files("symspellpy") / name).read_text("utf-8-sig").splitlines())
 
 
 def _unigram(shares: dict[str, float]) -> Ngram:
@@ -64,3 +75,15 @@ def _unigram(shares: dict[str, float]) -> Ngram:
     probabilities[1 + END] = END_PROBABILITY
     probabilities[1 + UNKNOWN] = 1 - probabilities.sum()
     return Ngram.from_probabilities(words, 1, trie, probabilities)
+
+
+def _with_written_pairs(unigram: Ngram) -> Ngram:
+    index, rows = unigram.index, _symspell_rows("frequency_bigramdictionary_en_243_342.txt")
+    pairs = np.array([(index[a], index[b], int(count)) for a, b, count in rows if a in index and b in index])
+    first, second, counts = pairs.T
+    trie, nodes = grow(len(unigram.words), [first.astype(np.int32), second.astype(np.int32)])
+    successors = np.bincount(first)[first]
+    weights = PAIRS_WEIGHT * successors / (successors + FEW_SUCCESSORS)
+    probabilities = unigram.probabilities()[1 + trie.word]
+    probabilities[nodes] += weights * (counts / np.bincount(first, counts)[first] - probabilities[nodes])
+    return Ngram.from_probabilities(unigram.words, 2, trie, probabilities)

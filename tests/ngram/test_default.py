@@ -20,7 +20,7 @@ def test_it_has_real_words_at_their_frequencies(plain):
 
 def test_it_predicts_requests_that_it_never_saw(plain, slurp):
     result = perplexity(plain, slurp[1])
-    assert result.known_perplexity < 400
+    assert result.known_perplexity < 300
     assert result.unknown_rate < 0.03
 
 
