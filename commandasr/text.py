@@ -22,9 +22,9 @@ _SYMBOLS = {
 }
 _DECIMAL_POINT_LANGUAGES = {"en", "he", "hi", "ja", "ko", "ms", "th", "yue", "zh"}  # the rest write a comma
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
-_LETTERS = rf"[\p{{L}}--{_UNSPACED}][[\p{{L}}\p{{M}}\p{{Cf}}]--{_UNSPACED}--\u200b]*"
-_WORD = rf"{_LETTERS}(?:['’‘`´]{_LETTERS})*|{_UNSPACED}\p{{M}}*"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
+_LETTERS = rf"[\p{{L}}--{UNSPACED}][[\p{{L}}\p{{M}}\p{{Cf}}]--{UNSPACED}--\u200b]*"
+_WORD = rf"{_LETTERS}(?:['’‘`´]{_LETTERS})*|{UNSPACED}\p{{M}}*"
 _WORDS = regex.compile(_WORD, regex.V1)
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _ALREADY_SPOKEN = regex.compile(r"[a-z ]*")

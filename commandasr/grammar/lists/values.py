@@ -1,0 +1,98 @@
+"""Lists of named values."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from commandasr.grammar.automaton import Automaton, Words
+from commandasr.grammar.conditions import Condition, contradicts, missing_keys
+from commandasr.grammar.lists.base import Found, SlotList
+from commandasr.grammar.network import Call
+from commandasr.grammar.syntax import Value
+from commandasr.text import Token, words_of
+
+MAX_VALUE_WORDS = 100
+
+
+class ValueList(SlotList):
+    def __init__(self, values: Sequence[Value], language: str) -> None:
+        self.values = values
+        self.context_keys = frozenset(key for value in values if value.context for key in value.context)
+        self._spoken: list[list[Words]] = []  # by value
+        self._by_words: dict[Words, list[Value]] = {}
+        for value in values:
+            written = tuple(words_of(value.written, language))
+            spoken = [tuple(words_of(text, language)) for text in value.sounds_like] or [written]
+            _check_sayable(value, spoken)
+            self._spoken.append(spoken)
+            for words in {written, *spoken} - {()}:  # typed text may still use the written form
+                self._by_words.setdefault(words, []).append(value)
+        self._lengths = sorted({len(words) for words in self._by_words})
+        self._first_words = {words[0] for words in self._by_words}
+        self._automata: dict[tuple[str, str, tuple[int, ...]], Automaton] = {}
+
+    def read(self, call: Call, tokens: Sequence[Token], start: int) -> Iterator[Found]:
+        if not (call.prefix or call.suffix or tokens[start].word in self._first_words):
+            return
+        for length in self._lengths:
+            if start + length > len(tokens):
+                return
+            said = " ".join([token.word for token in tokens[start : start + length]])
+            if said.startswith(call.prefix) and said.endswith(call.suffix):
+                words = tuple(said.removeprefix(call.prefix).removesuffix(call.suffix).split(" "))
+                for value in self._by_words.get(words, ()):
+                    yield Found(start + length, value.out, value.context)
+
+    def automaton(self, call: Call) -> Automaton:
+        chosen = self._allowed_by(tuple(c for c in call.conditions if c.key in self.context_keys))
+        key = (call.prefix, call.suffix, chosen)
+        if key not in self._automata:
+            phrases = [words for index in chosen for words in self._spoken[index]]
+            if call.prefix or call.suffix:
+                phrases = [tuple(f"{call.prefix}{' '.join(words)}{call.suffix}".split()) for words in phrases]
+            self._automata[key] = Automaton.from_phrases(phrases)
+        return self._automata[key]
+
+    def value_with(self, word: str) -> Value | None:
+        pairs = zip(self.values, self._spoken, strict=True)
+        return next((value for value, spoken in pairs if any(word in words for words in spoken)), None)
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(word for words in self._by_words for word in words)
+
+    @cached_property
+    def heads(self) -> frozenset[Words]:
+        """The values that a longer one starts with."""
+        return frozenset(
+            words[:n] for words in self._by_words for n in range(1, len(words)) if words[:n] in self._by_words
+        )
+
+    @cached_property
+    def tails(self) -> frozenset[Words]:
+        """The values that a longer one ends with."""
+        return frozenset(
+            words[n:] for words in self._by_words for n in range(1, len(words)) if words[n:] in self._by_words
+        )
+
+    def _allowed_by(self, conditions: tuple[Condition, ...]) -> tuple[int, ...]:
+        if not conditions:
+            return tuple(range(len(self.values)))
+        # Many values have the same context as far as the conditions go, so each such context is judged once.
+        verdicts: dict[str, bool] = {}
+        chosen = []
+        for index, value in enumerate(self.values):
+            context = value.context or {}
+            key = repr([context.get(condition.key) for condition in conditions])
+            if key not in verdicts:
+                verdicts[key] = not contradicts(context, conditions) and not missing_keys(context, conditions)
+            if verdicts[key]:
+                chosen.append(index)
+        return tuple(chosen)
+
+
+def _check_sayable(value: Value, spoken: list[Words]) -> None:
+    for words in spoken:
+        if not words:
+            raise value.place.error(f'the value "{value.written}" has no words to say; give it some with sounds_like')
+        if len(words) > MAX_VALUE_WORDS:
+            raise value.place.error(f'the value "{value.written[:40]}..." passes the limit of {MAX_VALUE_WORDS} words')

@@ -1,0 +1,91 @@
+"""Grammar files -> one `Source`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from commandasr.errors import GrammarError
+from commandasr.files import shipped
+from commandasr.grammar.readers import jsgf, schema
+from commandasr.grammar.readers.parsing import Located
+from commandasr.grammar.readers.rhino import read_rhino
+from commandasr.grammar.readers.sentence_files import examples, read_sentence_files, skip_phrases
+from commandasr.grammar.readers.yaml_data import read_yaml
+from commandasr.grammar.syntax import ListDefinition, Place, Source, suggestion
+from commandasr.text import base_language
+
+SUFFIXES = (".yaml", ".yml", *jsgf.SUFFIXES)
+
+
+def read_source(where: str | os.PathLike[str]) -> Source:
+    """Read a file, a folder of files, or the shipped grammar of that name."""
+    paths = _files(where)
+    jsgf_reader = jsgf.JsgfReader([path for path in paths if path.suffix.lower() in jsgf.SUFFIXES])
+    raw = {path: read_yaml(path) or {} for path in paths if path.suffix.lower() not in jsgf.SUFFIXES}
+    files = {
+        path: schema.validate(schema.RhinoFile if _is_rhino(data) else schema.GrammarFile, data, Place(str(path)))
+        for path, data in raw.items()
+    }
+    language = _language([file["language"] for file in files.values() if "language" in file] + jsgf_reader.locales)
+    sources = [
+        read_sentence_files([file for file in files.values() if not _is_rhino(file)], language),
+        *(read_rhino(file["context"], language) for file in files.values() if _is_rhino(file)),
+        jsgf_reader.source(language),
+    ]
+    blocks = tuple(block for source in sources for block in source.blocks)
+    if not any(block.sentences for block in blocks):
+        raise GrammarError(f'{where}: there are no sentences; add some under "intents:", or a public rule in JSGF')
+    intents = dict.fromkeys(block.intent for block in blocks)
+    return Source(
+        language,
+        blocks,
+        rules={name: rule for source in sources for name, rule in source.rules.items()},
+        lists=_all_lists(sources, Place(str(where))),
+        skip_phrases=tuple(phrase for file in files.values() for phrase in skip_phrases(file)),
+        examples=(
+            *(example for path, file in files.items() for example in examples(file, raw[path], intents)),
+            *(example for source in sources for example in source.examples),
+        ),
+    )
+
+
+def _files(where: str | os.PathLike[str]) -> list[Path]:
+    path = Path(where)
+    ready = {file.stem: file for file in sorted(shipped("grammars").glob("*.yaml"))}
+    try:
+        inside = sorted(path.iterdir()) if path.is_dir() else []
+        is_file = path.is_file()
+    except OSError as error:
+        raise GrammarError(f"{where}: {error.strerror}") from error
+    if files := [file for file in inside if file.suffix.lower() in SUFFIXES and not file.name.startswith(".")]:
+        return files
+    if is_file and path.suffix.lower() in (*SUFFIXES, ".json"):
+        return [path]
+    if str(where) in ready:
+        return [ready[str(where)]]
+    if path.exists():
+        raise GrammarError(f"{where}: expected a file ending in {', '.join(SUFFIXES)}, or a folder of them")
+    advice = suggestion(str(where), ready, f"the shipped ones are {', '.join(ready)}")
+    raise GrammarError(f"{where}: no such file, folder or shipped grammar; {advice}")
+
+
+def _is_rhino(data: object) -> bool:
+    return isinstance(data, dict) and "context" in data
+
+
+def _language(declared: Sequence[Located]) -> str:
+    for other in declared[1:]:
+        if base_language(other) != base_language(declared[0]):
+            raise other.place.error(f'the language "{other}" differs from "{declared[0]}" at {declared[0].place}')
+    if declared and not (base_language(declared[0]).isalpha() and len(base_language(declared[0])) in (2, 3)):
+        raise declared[0].place.error(f'"{declared[0]}" is no language code; write one such as en, de or zh-CN')
+    return str(declared[0]) if declared else "en"
+
+
+def _all_lists(sources: Sequence[Source], place: Place) -> dict[str, ListDefinition]:
+    lists: dict[str, ListDefinition] = {}
+    for source in sources:
+        if shared := sorted(lists.keys() & source.lists.keys()):
+            raise place.error(f'a Rhino file and another file both define the list "{shared[0]}"; rename one')
+        lists |= source.lists
+    return lists
