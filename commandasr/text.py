@@ -82,7 +82,7 @@ def say_number(number: int, language: str) -> tuple[str, ...]:
 
 def sign_words(language: str) -> tuple[str, ...]:
     """The language's "minus"."""
-    return say_number(-3, language)[: -len(say_number(3, language))] or ("-",)
+    return say_number(-3, language)[: -len(say_number(3, language))] or ("minus",)
 
 
 def point_words(language: str) -> tuple[str, ...]:
@@ -91,7 +91,7 @@ def point_words(language: str) -> tuple[str, ...]:
     for spelling in number_spellings("3.5", language):
         if spelling[: len(three)] == three and spelling[-len(five) :] == five and spelling != three + five:
             return spelling[len(three) : -len(five)]
-    return (",",)
+    return ("point",)
 
 
 @cache

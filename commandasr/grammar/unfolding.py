@@ -100,7 +100,7 @@ class Unfolding:
 
     def _add_series(self, node: syntax.Series, frontier: Frontier, scope: Scope) -> Frontier:
         not_last = scope._replace(last_in={})
-        last = max((i for i, item in enumerate(node.items) if item is not syntax.NOTHING), default=0)
+        last = max((i for i, item in enumerate(node.items) if not _is_blank(item)), default=0)
         for index, item in enumerate(node.items):
             frontier = self._add(item, frontier, scope if index >= last else not_last)
         return frontier
@@ -261,3 +261,7 @@ class Unfolding:
                 f'with its rules written out, the grammar passes the limit of {MAX_STEPS:,} pieces at "'
                 f'{self._sentence.text[:80]}". Move long choices into lists, which are never written out'
             )
+
+
+def _is_blank(node: Expression) -> bool:
+    return node is syntax.NOTHING or (isinstance(node, syntax.Text) and node.text.isspace())

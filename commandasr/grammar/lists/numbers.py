@@ -19,7 +19,7 @@ from commandasr.text import (
     sign_words,
 )
 
-MAX_PHRASES = 50_000  # for one range
+MAX_PHRASES = 12_000  # for one range
 
 
 def ways_to_say(number: int, language: str, ordinal: bool = False) -> list[Words]:
@@ -98,7 +98,7 @@ class _RangeBuilder:
     ) -> None:
         """Add those of `numbers` from `head` up to `head + scale`."""
         self._size += 1
-        if self._size > MAX_PHRASES:
+        if self._size > MAX_PHRASES or (scale == 1 and not self._in_groups and len(numbers) > MAX_PHRASES):
             raise self._definition.place.error(
                 f'in the language "{self._language}" this range passes the limit of {MAX_PHRASES:,} phrases; '
                 "narrow it, or give it a round step"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lark import Token, Tree
 
 from commandasr.files import decode
-from commandasr.grammar.readers.parsing import WEIGHT, Located, file_bytes, parse, straighten
+from commandasr.grammar.readers.parsing import WEIGHT, Located, file_bytes, parse, straighten, tidy
 from commandasr.grammar.syntax import Place
 
 _GRAMMAR = (
@@ -75,7 +75,7 @@ class JsgfFile:
 def read_jsgf_file(path: Path) -> JsgfFile:
     data = file_bytes(path)
     start = Place(str(path), 1, 1)
-    text = Located(straighten(decode(data, _declared_encoding(data, start))), start)
+    text = Located(straighten(tidy(decode(data, _declared_encoding(data, start)))), start)
     if not _SIGN_OF_JSGF.search(text):
         first_line = text.strip().partition("\n")[0][:40]
         raise start.error(f'this is not JSGF: it starts with "{first_line}", where "#JSGF V1.0;" was expected')

@@ -1,5 +1,6 @@
 """Lists, as a YAML file or a caller gives them."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ from commandasr.grammar.readers.yaml_data import read_yaml
 from commandasr.grammar.syntax import BuiltIn, Digits, ListDefinition, Place, Range, Template, Value, Values
 
 _BUILT_IN: tuple[Literal["wildcard", "duration", "time"], ...] = ("wildcard", "duration", "time")
+_CHOICE = re.compile(r"[|\[<]|\(.*;.*\)")
 
 
 def read_lists(path: str | PathLike[str]) -> dict[str, list[Any]]:
@@ -20,7 +22,9 @@ def read_lists(path: str | PathLike[str]) -> dict[str, list[Any]]:
     for name, entry in data.items():
         if isinstance(entry, dict) and list(entry) != ["values"]:
             raise name.place.error(f'"{name}" must be a list of values here; define other kinds in the grammar')
-    return {str(name): entry["values"] if isinstance(entry, dict) else entry for name, entry in data.items()}
+    return {
+        str(name): _long_form(entry["values"]) if isinstance(entry, dict) else entry for name, entry in data.items()
+    }
 
 
 def live_values(name: str, values: Iterable[Any], rules: Mapping[str, Template]) -> list[Value]:
@@ -39,7 +43,7 @@ def list_definition(name: Located, entry: Any, rules: Mapping[str, Template]) ->
         expected = ", ".join(schema.ListEntry.__annotations__)
         raise name.place.error(f'the list "{name}" has {" and ".join(kinds) or "no kind"}; give it one of: {expected}')
     if "values" in kinds:
-        return Values(tuple(_values(entry["values"], name.place, rules)))
+        return Values(tuple(_values(_long_form(entry["values"]), name.place, rules)))
     if "range" in kinds:
         return _range(entry["range"], name.place)
     if "digits" in kinds:
@@ -48,6 +52,11 @@ def list_definition(name: Located, entry: Any, rules: Mapping[str, Template]) ->
         )
         return Digits(whole_numbers(counts.get("min", 1), counts["max"], 1, name.place))
     return BuiltIn(next(kind for kind in _BUILT_IN if kind in kinds), name.place)
+
+
+def _long_form(entries: list[Any]) -> list[Any]:
+    """Under `values:`, Home Assistant takes even a plain value for a template if it offers a choice."""
+    return [{"in": entry} if isinstance(entry, str) and _CHOICE.search(entry) else entry for entry in entries]
 
 
 def _range(entry: schema.RangeEntry, place: Place) -> Range:

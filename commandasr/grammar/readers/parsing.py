@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -55,6 +56,12 @@ def file_bytes(path: Path) -> bytes:
         return read_bytes(path)
     except InputError as error:
         raise GrammarError(str(error)) from error
+
+
+def tidy(text: str) -> str:
+    """Undo what editors and web pages do unseen: decomposed accents, no-break spaces, blanks at the ends of lines."""
+    lines = unicodedata.normalize("NFC", text).replace("\u00a0", " ").split("\n")
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def straighten(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from commandasr.files import decode
-from commandasr.grammar.readers.parsing import Located, file_bytes, straighten
+from commandasr.grammar.readers.parsing import Located, file_bytes, straighten, tidy
 from commandasr.grammar.syntax import Place
 
 MAX_DEPTH = 40
@@ -25,7 +25,7 @@ class LocatedList(list[Any]):
 
 
 def read_yaml(path: Path) -> Any:
-    text = decode(file_bytes(path))
+    text = tidy(decode(file_bytes(path)))
     try:
         return _Composer(str(path), yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))).document()
     except yaml.MarkedYAMLError as error:
