@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from commandasr.acoustic.model import AcousticModel, load_model
 from commandasr.acoustic.speech import Scores
@@ -11,6 +12,7 @@ from commandasr.meaning import Reader
 from commandasr.modes import Mode
 from commandasr.ngram import default_ngram, load_ngram
 from commandasr.result import Result
+from commandasr.search import Lattice
 from commandasr.verdict import verdict
 
 GRAMMAR_SAMPLES = 500  # sentences that the default n-gram learns from
@@ -25,17 +27,20 @@ class Engine:
         _ = self.composite.graph  # built now, so that a word that can't be spelled is refused now
 
     @classmethod
-    def load(cls, grammar: Grammar, model: str | Path, lm: str | Path | None, mode: Mode, sensitivity: float) -> "Engine":
+    def load(
+        cls, grammar: Grammar, model: str | Path, lm: str | Path | None, mode: Mode, sensitivity: float
+    ) -> "Engine":
         ngram = load_ngram(Path(lm)) if lm else default_ngram(grammar.sample(GRAMMAR_SAMPLES, seed=0), grammar.language)
         acoustic = load_model(model)
-        weights = Weights().at_sensitivity(sensitivity)
-        return cls(acoustic, Composite(grammar, ngram, Speller(acoustic.alphabet), weights, mode))
+        return cls(acoustic, Composite(grammar, ngram, Speller(acoustic.alphabet), Weights(), mode, sensitivity))
 
-    def with_grammar(self, grammar: Grammar) -> "Engine":
-        return replace(self, composite=replace(self.composite, grammar=grammar))
+    def varied(self, **changes: Any) -> "Engine":
+        """With another `grammar`, `weights`, `mode` or `sensitivity`. All that is unchanged is shared."""
+        return replace(self, composite=replace(self.composite, **changes))
+
+    def search(self, scores: Scores, reader: Reader) -> Lattice:
+        graph = self.composite.graph_ending_at(reader.grammar.final_costs(reader.context, reader.intents))
+        return self.composite.decode(scores.log_probs, graph)
 
     def decode(self, scores: Scores, reader: Reader, nbest: int = 1) -> Result:
-        graph = self.composite.graph_ending_at(reader.grammar.final_costs(reader.context, reader.intents))
-        if not len(scores.log_probs):
-            return Result("silence")
-        return verdict(self.composite, self.composite.decode(scores.log_probs, graph), scores, reader, nbest)
+        return verdict(self.composite, self.search(scores, reader), scores, reader, nbest)

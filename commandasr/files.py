@@ -43,6 +43,8 @@ def read_text(path: Path) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` only once it is whole."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: can't write: it is not a regular file")
     draft = path.with_name(f".{uuid.uuid4().hex}.{path.name}")
     try:
         yield draft

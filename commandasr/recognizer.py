@@ -77,7 +77,7 @@ class Recognizer:
         """Replace a list's values. Calls under way finish with the old ones, which also stay if the new are refused."""
         with self._changing:
             grammar = self.grammar.with_list(name, values)
-            self._engine = self._engine and self._engine.with_grammar(grammar)
+            self._engine = self._engine and self._engine.varied(grammar=grammar)
             self.grammar = grammar
 
     def load(self) -> "Engine":
@@ -87,5 +87,7 @@ class Recognizer:
         if self._engine is None:
             with self._changing:
                 # From the grammar as it was read, so that results don't depend on when a list was set.
-                self._engine = self._engine or Engine.load(self._first_grammar, *self._settings).with_grammar(self.grammar)
+                self._engine = self._engine or Engine.load(self._first_grammar, *self._settings).varied(
+                    grammar=self.grammar
+                )
         return self._engine

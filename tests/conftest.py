@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from commandasr import Recognizer
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -14,3 +16,14 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public data is not in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return Path(__file__).parents[1] / "examples"
+
+
+@pytest.fixture(scope="session")
+def home():
+    """The shipped `home` grammar with the small model. Tests share it, so don't set its lists."""
+    return Recognizer("home", model="small")

@@ -43,6 +43,7 @@ class Alphabet:
 
 @dataclass(frozen=True)
 class AcousticModel:
+    folder: Path
     session: onnxruntime.InferenceSession
     alphabet: Alphabet
     samples_per_frame: int
@@ -90,14 +91,16 @@ def _nemo(folder: Path, session: onnxruntime.InferenceSession) -> AcousticModel:
         return [mel.T[None], np.array([len(mel)])]
 
     alphabet = Alphabet.from_pieces(pieces, pieces.index("<blk>"))
-    return AcousticModel(session, alphabet, features.HOP * int(config.get("subsampling_factor", 8)), inputs)
+    return AcousticModel(folder, session, alphabet, features.HOP * int(config.get("subsampling_factor", 8)), inputs)
 
 
 def _wav2vec2(folder: Path, session: onnxruntime.InferenceSession) -> AcousticModel:
     config, ids = _json(folder / "config.json"), _json(folder / "vocab.json")
     prepare = features.standard_score if _json(folder / "preprocessor_config.json")["do_normalize"] else np.asarray
     alphabet = Alphabet.from_pieces(_by_id(ids, session), config["pad_token_id"])
-    return AcousticModel(session, alphabet, math.prod(config["conv_stride"]), lambda samples: [prepare(samples)[None]])
+    return AcousticModel(
+        folder, session, alphabet, math.prod(config["conv_stride"]), lambda samples: [prepare(samples)[None]]
+    )
 
 
 LAYOUTS: dict[tuple[str, ...], Callable[[Path, onnxruntime.InferenceSession], AcousticModel]] = {

@@ -46,7 +46,9 @@ def print_result(result: Result, title: str | None = None) -> None:
     if title:
         click.secho(inert(title), bold=True)
     for label, text in rows:
-        click.echo(f"{'  ' if title else ''}{click.style(label.ljust(10), fg=KIND_COLOURS.get(label))}  {text}".rstrip())
+        click.echo(
+            f"{'  ' if title else ''}{click.style(label.ljust(10), fg=KIND_COLOURS.get(label))}  {text}".rstrip()
+        )
 
 
 def describe(intent: str, slots: dict[str, Any]) -> str:

@@ -57,7 +57,9 @@ def join(
 
     # A path returns to where it left, after extra words, or one step on, after an unknown word or value.
     every_state = np.arange(state_count)
-    pairs = np.unique(np.append(source_or_call * np.int64(state_count) + target_or_call, every_state * (state_count + 1)))
+    pairs = np.unique(
+        np.append(source_or_call * np.int64(state_count) + target_or_call, every_state * (state_count + 1))
+    )
     return_source, return_target = np.divmod(pairs, state_count)
 
     is_free = calls.callee == FREE_TEXT
@@ -82,7 +84,9 @@ def join(
         call_resume=_joined([calls.target]),
         call_cost=_joined([calls.cost + choice_cost[calls.source] + is_free * weights.free_text], np.float32),
         return_node=state_node[return_target],
-        return_cost=_joined([weights.comeback + choice_cost[return_source] * (return_source != return_target)], np.float32),
+        return_cost=_joined(
+            [weights.comeback + choice_cost[return_source] * (return_source != return_target)], np.float32
+        ),
         spelling_cost=np.array([weights.spelling * len(token.strip()) for token in speller.tokens], np.float32),
         first_list_node=int(first_node[1]),
         vocabulary_root=vocabulary_root,

@@ -19,7 +19,7 @@ from commandasr.errors import GrammarError
 from commandasr.grammar import Automaton, Grammar
 from commandasr.modes import Mode
 from commandasr.ngram import Ngram
-from commandasr.search import FREE_TEXT, Beams, Decoder, Lattice, SearchGraph, Step
+from commandasr.search import FREE_TEXT, NONE, Beams, Decoder, Lattice, SearchGraph, Step
 
 GRAMMAR_ONLY_BEAMS = Beams(overall=80.0, most_active=4000)  # with no way out, the right path may trail far
 
@@ -40,6 +40,7 @@ class Composite:
     speller: Speller
     weights: Weights
     mode: Mode = Mode.PARALLEL
+    sensitivity: float = 0.5
     spelled: WeakKeyDictionary[Automaton | Ngram, Part] = field(default_factory=WeakKeyDictionary, repr=False)
 
     def decode(self, log_probs: np.ndarray, graph: SearchGraph | None = None, beams: Beams | None = None) -> Lattice:
@@ -49,7 +50,8 @@ class Composite:
 
     @cached_property
     def graph(self) -> SearchGraph:
-        return join(self._automata, self._parts, self._calls, self.ngram, self.speller, self.weights, self.mode)
+        weights = self.weights.at_sensitivity(self.sensitivity)
+        return join(self._automata, self._parts, self._calls, self.ngram, self.speller, weights, self.mode)
 
     def graph_ending_at(self, final_costs: np.ndarray) -> SearchGraph:
         """The graph with only some sentences switched on: those that end where `final_costs` are finite."""
@@ -61,6 +63,14 @@ class Composite:
             alive[revived] = True
         alive[0] = True  # the way to the n-gram
         return graph._replace(final_cost=final, alive=alive)
+
+    def could_go_on(self, lattice: Lattice) -> bool:
+        """Whether the grammar allows more than skip words after the best path's words."""
+        graph, nodes = self.graph, lattice.open_nodes[lattice.open_nodes >= 0]
+        nodes = nodes[(graph.state[nodes] != NONE) & (graph.first_arc[nodes] < graph.first_arc[nodes + 1])]
+        first_nodes = np.cumsum([len(part.lookahead) for part in self._parts])
+        owners = [*self._automata, None]
+        return any(owners[part] is not self.grammar.skip for part in np.searchsorted(first_nodes, nodes, side="right"))
 
     def words(self, steps: Sequence[Step]) -> list[HeardWord]:
         return [HeardWord(*self._word(step), step.start, step.end) for step in steps]

@@ -41,7 +41,9 @@ def spell_automaton(automaton: Automaton, speller: Speller, ngram: Ngram) -> Par
     index = ngram.index  # some tools write their n-grams in capitals
     ids = np.array([index.get(word) or index.get(word.upper(), ngram.unknown) for word in automaton.words], np.int32)
     lookahead, items = np.zeros(len(tries.parent)), np.arange(len(tries.leaf))
-    return _part(state_count, lookahead, arcs, tries.leaf, items, ids[automaton.word], _names(spellings)[automaton.word])
+    return _part(
+        state_count, lookahead, arcs, tries.leaf, items, ids[automaton.word], _names(spellings)[automaton.word]
+    )
 
 
 def spell_vocabulary(ngram: Ngram, speller: Speller) -> Part:

@@ -35,4 +35,5 @@ class Decoder:
             costs, is_command = hypotheses["cost"], np.zeros(len(hypotheses), bool)
         ended = np.isfinite(costs)
         columns = costs[ended].tolist(), hypotheses["trace"][ended].tolist(), is_command[ended].tolist()
-        return Lattice(self._frontier.trace, list(map(Ending, *columns)))
+        same_words = hypotheses["words"] == hypotheses["words"][costs.argmin()] if len(costs) else is_command
+        return Lattice(self._frontier.trace, list(map(Ending, *columns)), hypotheses["node"][is_command & same_words])

@@ -181,7 +181,9 @@ def _arrive(graph: SearchGraph, frontier: Frontier, place: Place, past: Past) ->
         for call in range(graph.first_call[state], graph.first_call[state + 1]):
             entry, after = np.int64(graph.call_entry[call]), np.int64(graph.call_resume[call])
             if graph.alive[graph.state[after]]:
-                inside = Place(graph.vocabulary_root if entry == FREE_TEXT else entry, history, after, NONE, strayed, token)
+                inside = Place(
+                    graph.vocabulary_root if entry == FREE_TEXT else entry, history, after, NONE, strayed, token
+                )
                 _offer(graph, frontier, inside, dearer(past, graph.call_cost[call]))
 
         way_back = (NONE, NO_WORD_YET) if graph.exclusive else (resume, node)

@@ -40,6 +40,7 @@ class Lattice:
 
     trace: np.ndarray
     endings: list[Ending]
+    open_nodes: np.ndarray  # where the best path's words lead without a backoff
 
     def paths(self) -> Iterator[Path]:
         """Every path, by rising cost. The same words may come again with other times or from another source."""
