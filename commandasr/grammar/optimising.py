@@ -4,10 +4,12 @@ from collections.abc import Callable, Hashable, Iterable
 from importlib import import_module
 from typing import Any
 
+from commandasr.errors import GrammarError
 from commandasr.grammar.network import START, Ending, Mark, Network
 from commandasr.grammar.syntax import Place
 
 MAX_STATES = 300_000
+MAX_ARCS = 1_000_000
 
 Fst = Any  # pynini's type stubs are incomplete
 
@@ -60,20 +62,60 @@ def _acceptor(size: int, arcs: Iterable[tuple[int, int, int, float]], finals: It
 
 def _minimal(fst: Fst, unwanted: Fst, place: Place) -> Fst:
     pynini = _pynini()
-    fst = pynini.difference(fst, unwanted.arcsort()).rmepsilon()
-    # With weights made part of the labels, determinising always ends, and minimising leaves them where they are.
-    encoder = pynini.EncodeMapper(fst.arc_type(), encode_labels=True, encode_weights=True)
-    fst = pynini.determinize(fst.encode(encoder), nstate=MAX_STATES)
-    if fst.num_states() >= MAX_STATES:
-        raise place.error(
-            f"the compiled grammar passes the limit of {MAX_STATES:,} states. "
-            "Look for a repeat followed by many words that it could also match, or move long choices into lists"
-        )
-    fst.minimize().decode(encoder)
+    # Shrinking first, with epsilon as one more label, keeps the ends of a long choice from each copying what follows.
+    fst = _shrunk(pynini.difference(fst, unwanted.arcsort()), place)
+    _check_size_without_epsilons(fst, place)
+    fst = _shrunk(fst.rmepsilon(), place)
     # Paths that differ only in weight are still apart. Some weighted loops can never be merged, and stay so.
     if fst.properties(pynini.I_DETERMINISTIC, True) != pynini.I_DETERMINISTIC:
-        limit = min(MAX_STATES, 1000 + 10 * fst.num_states())
-        merged = pynini.determinize(fst, nstate=limit)
-        if merged.num_states() < limit:
-            fst = merged.encode(encoder).minimize().decode(encoder)
+        merged = _determinised(fst, 1000 + 10 * fst.num_states())
+        fst = fst if merged is None else _shrunk(merged, place)
     return fst.arcsort()
+
+
+def _shrunk(fst: Fst, place: Place) -> Fst:
+    """With weights made part of the labels, determinising always ends, and minimising leaves them where they are."""
+    encoder = _pynini().EncodeMapper(fst.arc_type(), encode_labels=True, encode_weights=True)
+    deterministic = _determinised(fst.encode(encoder), MAX_STATES)
+    if deterministic is None:
+        raise _too_large(place)
+    return deterministic.minimize().decode(encoder)
+
+
+def _determinised(fst: Fst, most_states: int) -> Fst | None:
+    """None if it is too large. OpenFst can only cap states, so that cap rises in steps while the arcs are counted."""
+    cap = 100 + fst.num_states()
+    while True:
+        cap = min(cap, most_states)
+        result = _pynini().determinize(fst, nstate=cap)
+        if sum(map(result.num_arcs, result.states())) > MAX_ARCS or result.num_states() >= most_states:
+            return None
+        if result.num_states() < cap:
+            return result
+        cap *= 4
+
+
+def _check_size_without_epsilons(fst: Fst, place: Place) -> None:
+    """A row of n optional words takes n * n / 2 arcs, and OpenFst would make them until memory ran out."""
+    epsilon_targets = {
+        state: [arc.nextstate for arc in fst.arcs(state) if not arc.ilabel]
+        for state in fst.states()
+        if fst.num_input_epsilons(state)
+    }
+    size = 0
+    for state in epsilon_targets:
+        reached, pending = {state}, [state]
+        while pending:
+            new = set(epsilon_targets.get(pending.pop(), ())) - reached
+            reached |= new
+            pending += new
+        size += sum(map(fst.num_arcs, reached))
+        if size > 10 * MAX_ARCS:  # most of these merge again
+            raise _too_large(place)
+
+
+def _too_large(place: Place) -> GrammarError:
+    return place.error(
+        f"the compiled grammar passes the limit of {MAX_STATES:,} states or {MAX_ARCS:,} arcs. Move long choices into "
+        "lists, and look for long rows of optional parts, or a repeat followed by many words that it could also match"
+    )

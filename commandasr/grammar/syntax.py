@@ -127,6 +127,7 @@ class Value(NamedTuple):
 @dataclass(frozen=True)
 class Values:
     values: tuple[Value, ...]
+    used_rules: frozenset[Place] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -171,6 +172,18 @@ def find_rule(reference: RuleReference, rules: Mapping[str, Template]) -> Templa
         advice = suggestion(reference.name, rules, "define it")
         raise reference.place.error(f"there is no rule <{reference.name}>; {advice}")
     return rules[reference.name]
+
+
+def reachable_rules(names: Iterable[str], rules: Mapping[str, Template]) -> set[str]:
+    """Those of `names` that exist, and all that they refer to."""
+    reached: set[str] = set()
+    pending = list(names)
+    while pending:
+        name = pending.pop()
+        if name in rules and name not in reached:
+            reached.add(name)
+            pending += rules[name].references
+    return reached
 
 
 @dataclass(frozen=True, eq=False)

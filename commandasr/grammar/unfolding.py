@@ -58,6 +58,7 @@ class Unfolding:
             self._block_number, self._block = number, block
             for sentence in block.sentences:
                 self._add_sentence(sentence)
+        self.used_rules.update(*(one.used_rules for one in self.lists.values() if isinstance(one, Values)))
 
     def _add_sentence(self, sentence: Template) -> None:
         self._sentence = sentence
@@ -165,13 +166,7 @@ class Unfolding:
     def _is_recursive(self, name: str) -> bool:
         rules = self._block.rules
         if rules[name].place not in self._recursive:
-            reached: set[str] = set()
-            pending = [name]
-            while pending:
-                found = {other for other in rules[pending.pop()].references - reached if other in rules}
-                reached |= found
-                pending += found
-            self._recursive[rules[name].place] = name in reached
+            self._recursive[rules[name].place] = name in syntax.reachable_rules(rules[name].references, rules)
         return self._recursive[rules[name].place]
 
     def _add_call(self, node: syntax.ListReference, frontier: Frontier, scope: Scope) -> Frontier:

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import pytest
@@ -141,3 +142,10 @@ def test_a_declared_encoding_and_locale(load):
 )
 def test_mistakes_are_located(jsgf, refusal, rules, message):
     assert message in refusal(jsgf, rules, one="public <b> = x; <secret> = y;", two="public <b> = z;")
+
+
+def test_long_choices_in_a_row_stay_small(jsgf):
+    words = ["".join(letters) for letters in itertools.product("abcdefghijklmnopq", repeat=3)]
+    grammar = jsgf(f"public <call> = <name> {{first}} <name> {{last}}; <name> = {' | '.join(words)};")
+    assert len(grammar.automaton.word) == 2 * len(words)
+    assert grammar.match("abc qqq").slots == {"first": "abc", "last": "qqq"}

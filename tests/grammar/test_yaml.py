@@ -55,8 +55,10 @@ def test_repeats_and_weights_are_plain_text_in_the_long_form(load):
 
 
 def test_a_folder_shares_lists_and_rules(tmp_path):
-    (tmp_path / "_common.yaml").write_text("lists: {room: [hall]}\nexpansion_rules: {go: (go|walk), idle: x}")
-    (tmp_path / "a.yaml").write_text("intents: {Go: ['<go> to {room}']}\nlists: {room: {values: ['den[s]']}}")
+    (tmp_path / "_common.yaml").write_text(
+        "lists: {room: [hall]}\nexpansion_rules: {go: (go|walk), idle: x, den: 'den[s]'}"
+    )
+    (tmp_path / "a.yaml").write_text("intents: {Go: ['<go> to {room}']}\nlists: {room: {values: [<den>]}}")
     (tmp_path / "b.YML").write_text("intents: {Go: {data: [{sentences: ['enter {room}'], lists: {room: [attic]}}]}}")
     grammar = load_grammar(tmp_path)
     texts = ["walk to hall", "go to dens", "enter attic", "enter hall", "go to attic"]
@@ -151,6 +153,7 @@ EXPLOSIVE = {
     "aliases": "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)),
     "permutation": "intents: {A: ['(a;b;c;d;e;f;g;h;i)']}",
     "determinising": "intents: {A: ['(a|b)* a" + " (a|b)" * 30 + "']}",
+    "optionals": "intents: {A: ['" + "[a] [b] " * 500 + "']}",
     "value": INTENT + "lists: {n: [{in: '" + "(a|b) " * 30 + "'}]}",
     "range": INTENT + "lists: {n: {range: {from: 0, to: 1000000000000000000000}}}",
     "range in one word": "language: de\n" + INTENT + "lists: {n: {range: {from: 0, to: 10000000}}}",
@@ -161,4 +164,5 @@ EXPLOSIVE = {
 def test_limits_are_named(load, refusal, monkeypatch, kind):
     monkeypatch.setattr("commandasr.grammar.unfolding.MAX_STEPS", 50_000)  # the real ones take seconds to reach
     monkeypatch.setattr("commandasr.grammar.optimising.MAX_STATES", 20_000)
+    monkeypatch.setattr("commandasr.grammar.optimising.MAX_ARCS", 50_000)
     assert "limit" in refusal(load, EXPLOSIVE[kind])

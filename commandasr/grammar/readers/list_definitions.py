@@ -8,9 +8,19 @@ from typing import Any, Literal
 
 from commandasr.grammar.readers import schema
 from commandasr.grammar.readers.parsing import Located, number_or_text
-from commandasr.grammar.readers.templates import expansions, whole_numbers
+from commandasr.grammar.readers.templates import expansions, parse_template, whole_numbers
 from commandasr.grammar.readers.yaml_data import read_yaml
-from commandasr.grammar.syntax import BuiltIn, Digits, ListDefinition, Place, Range, Template, Value, Values
+from commandasr.grammar.syntax import (
+    BuiltIn,
+    Digits,
+    ListDefinition,
+    Place,
+    Range,
+    Template,
+    Value,
+    Values,
+    reachable_rules,
+)
 
 _BUILT_IN: tuple[Literal["wildcard", "duration", "time"], ...] = ("wildcard", "duration", "time")
 _CHOICE = re.compile(r"[|\[<]|\(.*;.*\)")
@@ -37,13 +47,13 @@ def live_values(name: str, values: Iterable[Any], rules: Mapping[str, Template])
 
 def list_definition(name: Located, entry: Any, rules: Mapping[str, Template]) -> ListDefinition:
     if isinstance(entry, list):
-        return Values(tuple(_values(entry, name.place, rules)))
+        return _value_list(entry, name.place, rules)
     kinds = [kind for kind, setting in entry.items() if setting is not False]
     if len(kinds) != 1:
         expected = ", ".join(schema.ListEntry.__annotations__)
         raise name.place.error(f'the list "{name}" has {" and ".join(kinds) or "no kind"}; give it one of: {expected}')
     if "values" in kinds:
-        return Values(tuple(_values(_long_form(entry["values"]), name.place, rules)))
+        return _value_list(_long_form(entry["values"]), name.place, rules)
     if "range" in kinds:
         return _range(entry["range"], name.place)
     if "digits" in kinds:
@@ -52,6 +62,12 @@ def list_definition(name: Located, entry: Any, rules: Mapping[str, Template]) ->
         )
         return Digits(whole_numbers(counts.get("min", 1), counts["max"], 1, name.place))
     return BuiltIn(next(kind for kind in _BUILT_IN if kind in kinds), name.place)
+
+
+def _value_list(entries: list[Any], place: Place, rules: Mapping[str, Template]) -> Values:
+    templates = [parse_template(entry["in"]) for entry in entries if isinstance(entry, dict) and "<" in entry["in"]]
+    used = reachable_rules((name for template in templates for name in template.references), rules)
+    return Values(tuple(_values(entries, place, rules)), frozenset(rules[name].place for name in used))
 
 
 def _long_form(entries: list[Any]) -> list[Any]:

@@ -69,7 +69,7 @@ def _merge_lists(sections: Iterable[schema.Lists], rules: Mapping[str, Template]
             new = list_definition(name, entry, rules)
             old = merged.get(name)
             if isinstance(old, Values) and isinstance(new, Values):
-                new = Values(old.values + new.values)
+                new = Values(old.values + new.values, old.used_rules | new.used_rules)
             elif old not in (None, new):
                 raise name.place.error(f'another file defines the list "{name}" differently; rename one')
             merged[str(name)] = new
