@@ -28,11 +28,20 @@ class Engine:
 
     @classmethod
     def load(
-        cls, grammar: Grammar, model: str | Path, lm: str | Path | None, mode: Mode, sensitivity: float
+        cls,
+        grammar: Grammar,
+        model: str | Path,
+        lm: str | Path | None,
+        weights: Weights,
+        mode: Mode,
+        sensitivity: float,
     ) -> "Engine":
         ngram = load_ngram(Path(lm)) if lm else default_ngram(grammar.sample(GRAMMAR_SAMPLES, seed=0), grammar.language)
         acoustic = load_model(model)
-        return cls(acoustic, Composite(grammar, ngram, Speller(acoustic.alphabet), Weights(), mode, sensitivity))
+        return cls(
+            acoustic,
+            Composite(grammar, ngram, Speller(acoustic.alphabet), weights, mode, sensitivity, acoustic.frame_seconds),
+        )
 
     def varied(self, **changes: Any) -> "Engine":
         """With another `grammar`, `weights`, `mode` or `sensitivity`. All that is unchanged is shared."""

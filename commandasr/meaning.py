@@ -53,6 +53,7 @@ def candidate(reading: Reading | None) -> Candidate | None:
 
 def _labelled(words: Sequence[Word], reading: Reading | None) -> list[Word]:
     """A word keeps `grammar` as its source only if the reading uses it: open speech may start as a command does."""
+    slots: Sequence[str | None]
     if reading is None or len(reading.words) != len(words):  # an n-gram's "word" may be several, such as "e-mail"
         unmatched, slots = set(range(len(words))), [None] * len(words)
     else:

@@ -10,10 +10,12 @@ from commandasr.grammar import load_grammar
 from commandasr.meaning import Reader
 from commandasr.modes import Mode
 from commandasr.result import Result
+from commandasr.weights import Weights, read_weights
 
 if TYPE_CHECKING:
     from commandasr.acoustic.audio import Audio
     from commandasr.engine import Engine
+    from commandasr.streaming import Stream
 
 MOST_READINGS = 100
 
@@ -25,6 +27,7 @@ class Recognizer:
         grammar: A YAML or JSGF file, a folder of them, or the name of a shipped grammar.
         model: `default`, `small`, or the folder of an ONNX model.
         lm: An ARPA file to use in place of the default n-gram.
+        weights: A file from `commandasr tune`, to use in place of the heuristic weights.
         mode: `parallel`, `exclusive`, `grammar` or `ngram`.
         sensitivity: From 0 to 1. Higher accepts more commands, right and wrong.
     """
@@ -35,6 +38,7 @@ class Recognizer:
         *,
         model: str | Path = "default",
         lm: str | Path | None = None,
+        weights: str | Path | None = None,
         mode: str = "parallel",
         sensitivity: float = 0.5,
     ) -> None:
@@ -43,7 +47,7 @@ class Recognizer:
         if not 0 <= sensitivity <= 1:
             raise InputError(f"sensitivity must be from 0 to 1, not {sensitivity}")
         self.grammar = self._first_grammar = load_grammar(grammar)
-        self._settings = model, lm, Mode(mode), sensitivity
+        self._settings = model, lm, read_weights(weights) if weights else Weights(), Mode(mode), sensitivity
         self._engine: Engine | None = None
         self._changing = threading.Lock()
 
@@ -66,6 +70,19 @@ class Recognizer:
         engine = self.load()
         reader = Reader(engine.composite.grammar, context, intents)
         return engine.decode(score_speech(engine.model, samples), reader, nbest)
+
+    def stream(
+        self,
+        sample_rate: int = 16_000,
+        *,
+        context: Mapping[str, Any] | None = None,
+        intents: Collection[str] | None = None,
+        patience: float = 1.0,
+    ) -> "Stream":
+        """Start on endless audio. `patience`, from 1 to 10, multiplies the silence that ends an utterance."""
+        from commandasr.streaming import Stream
+
+        return Stream(self.load, sample_rate, context, intents, patience)
 
     def match(
         self, text: str, *, context: Mapping[str, Any] | None = None, intents: Collection[str] | None = None

@@ -1,7 +1,9 @@
 """Any audio as 16 kHz mono floats."""
 
+import io
 from os import PathLike
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import soundfile
@@ -13,6 +15,7 @@ SAMPLE_RATE = 16_000
 LOWEST_RATE, HIGHEST_RATE = 4_000, 384_000
 MOST_CHANNELS = 64
 BLOCK = 1 << 18
+HEADER, NO_LENGTH = 128, b"data\0\0\0\0"  # of a WAV file
 
 Audio = str | PathLike[str] | np.ndarray | bytes
 
@@ -45,7 +48,7 @@ def as_floats(audio: np.ndarray | bytes) -> np.ndarray:
 
 def _read_file(path: Path) -> np.ndarray:
     try:
-        with path.open("rb") as stream, soundfile.SoundFile(stream) as file:
+        with path.open("rb") as stream, soundfile.SoundFile(_readable(stream)) as file:
             _check_rate(file.samplerate, path)
             resampler = soxr.ResampleStream(file.samplerate, SAMPLE_RATE, 1)
             convert = resampler.resample_chunk if file.samplerate != SAMPLE_RATE else np.asarray
@@ -59,6 +62,13 @@ def _read_file(path: Path) -> np.ndarray:
         raise AudioError(f"{path}: {error.strerror}") from error
 
 
+def _readable(stream: io.BufferedReader) -> BinaryIO:
+    """A recorder that writes to a pipe can't know the length, and may put 0; libsndfile would then read nothing."""
+    if stream.seekable() and NO_LENGTH not in stream.peek()[:HEADER]:
+        return stream
+    return io.BytesIO(stream.read(HEADER).replace(NO_LENGTH, b"data\xff\xff\xff\xff") + stream.read())
+
+
 def _check_rate(rate: float, source: object) -> None:
     if not LOWEST_RATE <= rate <= HIGHEST_RATE:
         raise AudioError(f"{source}: the sample rate is {rate} Hz; it must be from {LOWEST_RATE} to {HIGHEST_RATE}")
@@ -67,7 +77,10 @@ def _check_rate(rate: float, source: object) -> None:
 def _mono(samples: np.ndarray, source: object) -> np.ndarray:
     if not np.isfinite(samples).all():
         raise AudioError(f"{source}: some samples are NaN or infinite")
-    if samples.ndim == 1:
-        return samples
+    if samples.ndim == 1 or not samples.size:
+        return samples.ravel()
     channels_first = samples.shape[1] > MOST_CHANNELS  # as librosa and torchaudio give them
-    return samples.mean(axis=0 if channels_first else 1)
+    channels = samples if channels_first else samples.T
+    mixed, energies = channels.mean(axis=0), np.einsum("ct,ct->c", channels, channels)
+    they_cancel = np.einsum("t,t", mixed, mixed) < energies.max() / 100  # a microphone wired the wrong way round
+    return np.ascontiguousarray(channels[energies.argmax()]) if they_cancel else mixed

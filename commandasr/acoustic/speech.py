@@ -32,21 +32,22 @@ def score_speech(model: AcousticModel, samples: np.ndarray) -> Scores:
 
 
 def find_speech(samples: np.ndarray) -> list[np.ndarray]:
-    """The indices of the samples worth scoring, in passages that are cut where speech is least likely."""
+    """The indices of the samples worth scoring, in passages that are cut at pauses."""
     if not samples.size:
         return []
     audible = np.abs(samples) > DIGITAL_SILENCE * np.abs(samples).max()
     first, end = int(audible.argmax()), len(samples) - int(audible[::-1].argmax())
     if not audible[first] or end - first < SHORTEST_PASSAGE * CHUNK:
         return []
-    speech = VoiceDetector().feed(np.pad(_levelled(samples[first:end]), (0, (first - end) % CHUNK)))
+    levelled = np.pad(_levelled(samples[first:end]), (0, (first - end) % CHUNK))
+    speech, swing = VoiceDetector().feed(levelled), np.ptp(levelled.reshape(-1, CHUNK), axis=1)
     # Digital silence is far below any room's, and would skew the features' statistics.
-    kept = _with_margins(speech) & np.logical_or.reduceat(audible[first:end], np.arange(0, end - first, CHUNK))
-    chunks, passages = np.flatnonzero(kept), []
+    chunks, passages = np.flatnonzero(_with_margins(speech) & (swing > DIGITAL_SILENCE)), []
+    activity = speech + 10 * np.convolve(swing, np.ones(3), "same")
     while len(chunks) >= SHORTEST_PASSAGE:
         cut = len(chunks)
         if cut > LONGEST_PASSAGE:
-            cut = LONGEST_PASSAGE // 2 + int(speech[chunks[LONGEST_PASSAGE // 2 : LONGEST_PASSAGE]].argmin())
+            cut = LONGEST_PASSAGE // 2 + int(activity[chunks[LONGEST_PASSAGE // 2 : LONGEST_PASSAGE]].argmin())
         places = (first + chunks[:cut, None] * CHUNK + np.arange(CHUNK)).ravel()
         passages.append(places[places < end])
         chunks = chunks[cut:]

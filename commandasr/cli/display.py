@@ -31,7 +31,7 @@ def print_json(value: dict[str, Any]) -> None:
 
 
 def print_result(result: Result, title: str | None = None) -> None:
-    rows = [(result.kind, _marked_words(result))]
+    rows: list[tuple[str, str]] = [(result.kind, _marked_words(result))]
     if result.intent:
         rows.append(("intent", describe(result.intent, result.slots)))
     if result.tags:

@@ -42,6 +42,7 @@ grammar_options = together(
 engine_options = together(
     click.option("--model", default="default", help="default, small, or the folder of an ONNX model."),
     click.option("--lm", type=FILE, help="An ARPA file to use in place of the default n-gram."),
+    click.option("--weights", type=FILE, help="Tuned weights, from `commandasr tune`."),
     click.option("--mode", type=click.Choice([mode.value for mode in Mode]), default="parallel", show_default=True),
     click.option(
         "--sensitivity", type=click.FloatRange(0, 1), default=0.5, show_default=True, help="Higher accepts more."

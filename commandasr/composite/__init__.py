@@ -2,6 +2,6 @@
 
 from commandasr.composite.model import Composite, HeardWord
 from commandasr.composite.spelling import Speller
-from commandasr.composite.weights import Weights
+from commandasr.weights import Weights
 
 __all__ = ["Composite", "HeardWord", "Speller", "Weights"]

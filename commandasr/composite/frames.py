@@ -1,19 +1,41 @@
-"""Log-probabilities as the costs that the search pays."""
+"""Log-probabilities as the costs that the search pays: dear where the model is sure, and cheap where it is not."""
 
 import numpy as np
 
 from commandasr.composite.spelling import Speller
-from commandasr.composite.weights import Weights
 from commandasr.search import FrameCosts
+from commandasr.weights import Weights
 
-UNCLEAR, CLEAR = 0.5, 0.9  # between these probabilities, skipping a word goes from free to its full price
+UNCLEAR, CLEAR = 0.65, 0.95  # between these probabilities, a word goes from not heard to clearly heard
+NEIGHBOURHOOD = 7  # frames over which the model's doubt is averaged
+NEAR_TIE = 3.0  # nats; a token within about this of certainty does not quite contradict what was heard
+EXPONENTS = [0.5, 1, 1]
+USUAL_FRAME_SECONDS = 0.08
+DEAREST = 100.0  # stands in for a probability of zero
 
 
-def frame_costs(log_probs: np.ndarray, speller: Speller, weights: Weights) -> FrameCosts:
-    costs = np.ascontiguousarray(log_probs * -weights.acoustic, np.float32)
-    costs[:, speller.blank] += weights.blank
-    # Calling a short word blank is cheap, and would turn "don't open it" into "open it". Each word has one token
-    # with a space in it, so a path that rests between words on such a frame is passing over a word.
-    word_heard = np.exp(log_probs[:, speller.spaced_tokens]).sum(axis=1)
-    gap = costs[:, speller.blank] + np.interp(word_heard, [UNCLEAR, CLEAR], [0, weights.skip])
-    return FrameCosts(costs, gap.astype(np.float32))
+def frame_costs(log_probs: np.ndarray, frame_seconds: float, speller: Speller, weights: Weights) -> FrameCosts:
+    # A model with more frames a second gives the same evidence more times.
+    rate = min(1.0, frame_seconds / USUAL_FRAME_SECONDS)
+    costs = np.minimum(-log_probs, DEAREST, dtype=np.float32)
+    probabilities = np.exp(-costs)
+    # Each word has one token with a space in it, so these mark where a word was heard.
+    clarity = np.interp(probabilities[:, speller.spaced_tokens].sum(axis=1), [UNCLEAR, CLEAR], [0, 1])
+    contradiction = (weights.contradiction * rate ** EXPONENTS[2] * clarity[:, None]).astype(np.float32) * -np.expm1(
+        costs / -NEAR_TIE
+    )
+
+    # Noise spreads the probability over many tokens. There the audio counts for less, and so the grammar for more.
+    entropy = _smoothed((probabilities * costs).sum(axis=1))
+    costs *= (rate ** EXPONENTS[0] / (1 + weights.doubt * entropy[:, None])).astype(np.float32)
+    costs += contradiction
+    costs[:, speller.blank] += weights.blank * rate ** EXPONENTS[1]
+
+    # Calling a short word blank is cheap, and would turn "don't open it" into "open it".
+    gap = costs[:, speller.blank] + weights.skip * clarity
+    return FrameCosts(np.ascontiguousarray(costs), gap.astype(np.float32))
+
+
+def _smoothed(values: np.ndarray) -> np.ndarray:
+    around = np.arange(len(values))[:, None] + np.arange(NEIGHBOURHOOD) - NEIGHBOURHOOD // 2
+    return values.take(around, mode="clip").mean(axis=1)

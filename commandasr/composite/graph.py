@@ -7,11 +7,11 @@ import numpy as np
 
 from commandasr.composite.parts import Part
 from commandasr.composite.spelling import Speller
-from commandasr.composite.weights import Weights
 from commandasr.grammar import Automaton
 from commandasr.modes import Mode
 from commandasr.ngram import Ngram
 from commandasr.search import FREE_TEXT, NONE, SearchGraph
+from commandasr.weights import Weights
 
 LEAST_BACKOFF = 0.01  # a whole command always beats the same words followed by a backoff
 
@@ -73,7 +73,7 @@ def join(
         arc_node=_joined(part.arc_node + start for part, start in zip(parts, first_node, strict=False)),
         end_word=_joined(part.end_word for part in parts),
         end_node=_joined([state_node[target], np.full(word_count, vocabulary_root)]),
-        end_cost=_joined([cost + choice_cost[source], np.full(word_count, weights.word)], np.float32),
+        end_cost=_joined([cost + choice_cost[source], np.zeros(word_count)], np.float32),
         end_name=_joined((part.end_name for part in parts), np.uint32),
         alive=np.ones(state_count, bool),
         final_cost=final,

@@ -10,16 +10,17 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from commandasr.composite.frames import frame_costs
+from commandasr.composite.frames import USUAL_FRAME_SECONDS, frame_costs
 from commandasr.composite.graph import Calls, join
 from commandasr.composite.parts import Part, UnspellableWord, spell_automaton, spell_vocabulary
+from commandasr.composite.sites import Sites, leading_to
 from commandasr.composite.spelling import Speller
-from commandasr.composite.weights import Weights
 from commandasr.errors import GrammarError
 from commandasr.grammar import Automaton, Grammar
 from commandasr.modes import Mode
 from commandasr.ngram import Ngram
-from commandasr.search import FREE_TEXT, NONE, Beams, Decoder, Lattice, SearchGraph, Step
+from commandasr.search import FREE_TEXT, NONE, Beams, Decoder, FrameCosts, Lattice, SearchGraph, Step
+from commandasr.weights import Weights
 
 GRAMMAR_ONLY_BEAMS = Beams(overall=80.0, most_active=4000)  # with no way out, the right path may trail far
 
@@ -41,28 +42,36 @@ class Composite:
     weights: Weights
     mode: Mode = Mode.PARALLEL
     sensitivity: float = 0.5
+    frame_seconds: float = USUAL_FRAME_SECONDS
     spelled: WeakKeyDictionary[Automaton | Ngram, Part] = field(default_factory=WeakKeyDictionary, repr=False)
 
     def decode(self, log_probs: np.ndarray, graph: SearchGraph | None = None, beams: Beams | None = None) -> Lattice:
         beams = beams or (GRAMMAR_ONLY_BEAMS if self.mode == Mode.GRAMMAR else Beams())
         decoder = Decoder(graph or self.graph, self.ngram.arrays, beams)
-        return decoder.feed(frame_costs(log_probs, self.speller, self.weights)).lattice()
+        return decoder.feed(self.frame_costs(log_probs)).lattice()
+
+    def frame_costs(self, log_probs: np.ndarray) -> FrameCosts:
+        return frame_costs(log_probs, self.frame_seconds, self.speller, self.weights)
 
     @cached_property
     def graph(self) -> SearchGraph:
         weights = self.weights.at_sensitivity(self.sensitivity)
-        return join(self._automata, self._parts, self._calls, self.ngram, self.speller, weights, self.mode)
+        graph = join(self._automata, self._parts, self._calls, self.ngram, self.speller, weights, self.mode)
+        return self.sites.adjust(graph, weights)
+
+    @cached_property
+    def sites(self) -> Sites:
+        return Sites(self.grammar, self._automata, self._parts)
 
     def graph_ending_at(self, final_costs: np.ndarray) -> SearchGraph:
         """The graph with only some sentences switched on: those that end where `final_costs` are finite."""
-        automaton, calls, graph = self.grammar.automaton, self._calls, self.graph
-        source, target = np.append(automaton.source, calls.source), np.append(automaton.target, calls.target)
-        final, alive = graph.final_cost.copy(), graph.alive.copy()
-        final[: len(final_costs)], alive[: len(final_costs)] = final_costs, np.isfinite(final_costs)
-        while len(revived := source[alive[target] & ~alive[source]]):
-            alive[revived] = True
+        final, alive = self.graph.final_cost.copy(), self.graph.alive.copy()
+        final[: len(final_costs)], alive[: len(final_costs)] = (
+            final_costs,
+            leading_to(self.grammar.automaton, final_costs),
+        )
         alive[0] = True  # the way to the n-gram
-        return graph._replace(final_cost=final, alive=alive)
+        return self.graph._replace(final_cost=final, alive=alive)
 
     def could_go_on(self, lattice: Lattice) -> bool:
         """Whether the grammar allows more than skip words after the best path's words."""

@@ -66,10 +66,10 @@ class FrameCosts(NamedTuple):
 class Beams(NamedTuple):
     """How far a hypothesis may trail before it is dropped."""
 
-    overall: float = 26.0  # behind the best of all
-    fallback: float = 10.0  # for one that is in the n-gram or has been, behind the best of its kind
+    overall: float = 20.0  # behind the best of all
+    fallback: float = 9.0  # for one that is in the n-gram or has been, behind the best of its kind
     lattice: float = 10.0  # for other words that reach the same place, to be kept as an alternative
-    most_active: int = 1000
+    most_active: int = 300
 
 
 class Place(NamedTuple):
@@ -97,12 +97,12 @@ HYPOTHESIS = np.dtype(
 )
 
 # The trace is a tree of rows, each pointing to the one before it on its path.
-WORD, SPELLED_TOKEN, RIVAL = range(3)
+WORD, SPELLED_TOKEN, BACKOFF, RIVAL = range(4)
 TRACE = np.dtype(
     [
         ("kind", "i4"),
         ("previous", "i4"),
-        ("item", "i4"),  # an index of the graph's `end_` arrays, a token, or the rival's own last row
+        ("item", "i4"),  # an index of the graph's `end_` arrays, a token, a state, or the rival's own last row
         ("start", "i4"),
         ("end", "i4"),
         ("lag", "f4"),  # how much more the rival cost

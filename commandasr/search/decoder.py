@@ -36,4 +36,5 @@ class Decoder:
         ended = np.isfinite(costs)
         columns = costs[ended].tolist(), hypotheses["trace"][ended].tolist(), is_command[ended].tolist()
         same_words = hypotheses["words"] == hypotheses["words"][costs.argmin()] if len(costs) else is_command
-        return Lattice(self._frontier.trace, list(map(Ending, *columns)), hypotheses["node"][is_command & same_words])
+        open_nodes = hypotheses["node"][is_command & same_words]
+        return Lattice(self._frontier.trace, self._graph.end_name, list(map(Ending, *columns)), open_nodes)

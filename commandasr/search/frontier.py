@@ -1,6 +1,7 @@
 """The hypotheses of one frame: a hash table by place, which prunes and merges as they come."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -9,10 +10,16 @@ from commandasr.search.arrays import HYPOTHESIS, NONE, RIVAL, TRACE, Beams, Past
 
 # Without the runtime Numba counts no references to the arrays that these functions pass around. That counting
 # would be most of the search's time; the price is that they can't allocate.
-kernel = njit(cache=True, nogil=True, _nrt=False)
-inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)
+kernel = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
+inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)  # type: ignore[call-overload]
 
-COUNTS = np.dtype([("hypotheses", "i8"), ("rows", "i8"), ("frames", "i8"), ("best", "f8"), ("best_fallback", "f8")])
+# The arrays hold 32 bits. Widening what is read gives every Place one type, and so each function one compilation.
+wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+
+COUNTS = np.dtype(
+    [(name, "i8") for name in ("hypotheses", "rows", "frames")]
+    + [(name, "f8") for name in ("best", "best_fallback", "beam_share")]
+)
 
 
 class Frontier(NamedTuple):
@@ -24,7 +31,7 @@ class Frontier(NamedTuple):
 
     @classmethod
     def empty(cls, beams: Beams) -> "Frontier":
-        room = 1 << (8 * beams.most_active).bit_length()
+        room = 1 << max(12, (8 * beams.most_active).bit_length())
         table = np.full(2 * room, NONE, np.int32)
         return cls(np.empty(room, HYPOTHESIS), table, np.empty(8 * room, TRACE), np.zeros(1, COUNTS), beams)
 
@@ -32,18 +39,18 @@ class Frontier(NamedTuple):
 @inlined
 def place_of(row: np.void) -> Place:
     return Place(
-        np.int64(row["node"]),
-        np.int64(row["history"]),
-        np.int64(row["resume"]),
-        np.int64(row["origin"]),
-        np.int64(row["strayed"]),
-        np.int64(row["token"]),
+        wide(row["node"]),
+        wide(row["history"]),
+        wide(row["resume"]),
+        wide(row["origin"]),
+        wide(row["strayed"]),
+        wide(row["token"]),
     )
 
 
 @inlined
 def past_of(row: np.void) -> Past:
-    return Past(row["cost"], np.int64(row["trace"]), row["words"], np.int64(row["word_start"]))
+    return Past(row["cost"], wide(row["trace"]), row["words"], wide(row["word_start"]))
 
 
 @inlined
@@ -60,8 +67,8 @@ def mix(hashed: int, value: int) -> int:
 @inlined
 def cutoff(frontier: Frontier, is_fallback: bool) -> float:
     counts, beams = frontier.counts[0], frontier.beams
-    overall = counts["best"] + beams.overall
-    return min(overall, counts["best_fallback"] + beams.fallback) if is_fallback else overall
+    overall = counts["best"] + beams.overall * counts["beam_share"]
+    return min(overall, counts["best_fallback"] + beams.fallback * counts["beam_share"]) if is_fallback else overall
 
 
 @inlined
@@ -82,11 +89,12 @@ def has_room(frontier: Frontier) -> bool:
 
 
 @kernel
-def clear(frontier: Frontier) -> None:
+def clear(frontier: Frontier, beam_share: float) -> None:
     counts = frontier.counts[0]
     for index in range(counts["hypotheses"]):
         frontier.table[frontier.hypotheses[index]["slot"]] = NONE
     counts["hypotheses"], counts["best"], counts["best_fallback"] = 0, np.inf, np.inf
+    counts["beam_share"] = beam_share
 
 
 @inlined

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from commandasr.ngram import NgramArrays, advance
-from commandasr.search.arrays import FREE_TEXT, NONE, SPELLED_TOKEN, WORD, FrameCosts, Past, Place, SearchGraph
+from commandasr.search.arrays import BACKOFF, FREE_TEXT, NONE, SPELLED_TOKEN, WORD, FrameCosts, Past, Place, SearchGraph
 from commandasr.search.frontier import (
     Frontier,
     clear,
@@ -22,16 +22,18 @@ from commandasr.search.frontier import (
     past_of,
     place_of,
     record,
+    wide,
 )
 
 RETURNING = -3  # as a node: paths on their way back from the n-gram merge here before they fan out
 NO_WORD_YET = -4  # as an origin, in exclusive mode: the backoff has not yet been compared with staying
 NO_HISTORY = 0
+BEAM_SHARES = (1.0, 0.7, 0.5, 0.3, 0.1)
 
 
 @kernel
 def begin(graph: SearchGraph, frontier: Frontier) -> None:
-    clear(frontier)
+    clear(frontier, 1.0)
     past = Past(0.0, NONE, 0, 0)
     if graph.starts_in_grammar:
         _arrive(graph, frontier, Place(0, graph.start_history, NONE, NONE, 0, graph.blank), past)
@@ -46,10 +48,15 @@ def take_frames(graph: SearchGraph, ngram: NgramArrays, frontier: Frontier, cost
     for frame in range(len(costs.gap)):
         if len(frontier.trace) - counts["rows"] < 4 * len(frontier.hypotheses):
             return frame
-        survivors = _survivors(graph, frontier)
-        clear(frontier)
+        survivors, rows = _survivors(graph, frontier), counts["rows"]
         counts["frames"] += 1
-        _take_frame(graph, ngram, frontier, survivors, costs.token[frame], costs.gap[frame])
+        # A frontier that fills up has turned paths away by their order, not their cost: take that frame again.
+        for beam_share in BEAM_SHARES:
+            counts["rows"] = rows
+            clear(frontier, beam_share)
+            _take_frame(graph, ngram, frontier, survivors, costs.token[frame], costs.gap[frame])
+            if has_room(frontier):
+                break
     return len(costs.gap)
 
 
@@ -100,6 +107,8 @@ def _take_frame(
             cheapest_token = min(cheapest_token, cost)
 
     for row in survivors:
+        if not has_room(frontier):
+            return
         place, past = place_of(row), past_of(row)
         node, history, resume, origin, strayed, last = place
         is_between_words = graph.state[node] != NONE
@@ -114,9 +123,9 @@ def _take_frame(
         if is_between_words:
             past = Past(past.cost, past.trace, past.words, frontier.counts[0]["frames"] - 1)
         for arc in range(graph.first_arc[node], graph.first_arc[node + 1]):
-            token = np.int64(graph.arc_token[arc])
+            token = wide(graph.arc_token[arc])
             if costs[token] < budget and token != last:
-                onward = Place(np.int64(graph.arc_node[arc]), history, resume, origin, strayed, token)
+                onward = Place(wide(graph.arc_node[arc]), history, resume, origin, strayed, token)
                 _take_token(graph, ngram, frontier, onward, dearer(past, costs[token]))
 
 
@@ -148,7 +157,7 @@ def _end_word(graph: SearchGraph, ngram: NgramArrays, frontier: Frontier, place:
     trace = record(frontier, WORD, past.trace, end, past.word_start, 0.0)
     past = Past(cost, trace, mix(past.words, graph.end_name[end]), NONE)
     origin = NONE if origin == NO_WORD_YET else origin
-    place = Place(np.int64(graph.end_node[end]), np.int64(next_history), resume, origin, strayed, token)
+    place = Place(wide(graph.end_node[end]), wide(next_history), resume, origin, strayed, token)
     if not in_ngram:
         _arrive(graph, frontier, place, past)
         return
@@ -168,7 +177,7 @@ def _return(graph: SearchGraph, frontier: Frontier, place: Place, past: Past) ->
     state, limit = graph.state[origin], cutoff(frontier, True)
     for arc in range(graph.first_return[state], graph.first_return[state + 1]):
         if past.cost + graph.return_cost[arc] < limit:
-            back = Place(np.int64(graph.return_node[arc]), history, resume, NONE, strayed, token)
+            back = Place(wide(graph.return_node[arc]), history, resume, NONE, strayed, token)
             _arrive(graph, frontier, back, dearer(past, graph.return_cost[arc]))
 
 
@@ -179,16 +188,19 @@ def _arrive(graph: SearchGraph, frontier: Frontier, place: Place, past: Past) ->
         node, history, resume, _, strayed, token = place
         state = graph.state[node]
         for call in range(graph.first_call[state], graph.first_call[state + 1]):
-            entry, after = np.int64(graph.call_entry[call]), np.int64(graph.call_resume[call])
+            entry, after = wide(graph.call_entry[call]), wide(graph.call_resume[call])
             if graph.alive[graph.state[after]]:
                 inside = Place(
                     graph.vocabulary_root if entry == FREE_TEXT else entry, history, after, NONE, strayed, token
                 )
                 _offer(graph, frontier, inside, dearer(past, graph.call_cost[call]))
 
-        way_back = (NONE, NO_WORD_YET) if graph.exclusive else (resume, node)
-        backed_off = Place(graph.vocabulary_root, history, way_back[0], way_back[1], 1, token)
-        _offer(graph, frontier, backed_off, dearer(past, graph.backoff_cost[state]))
+        cost = past.cost + graph.backoff_cost[state]
+        if cost < cutoff(frontier, True) and has_room(frontier):
+            way_back = (NONE, NO_WORD_YET) if graph.exclusive else (resume, node)
+            backed_off = Place(graph.vocabulary_root, history, way_back[0], way_back[1], 1, token)
+            trace = record(frontier, BACKOFF, past.trace, state, NONE, 0.0)
+            _offer(graph, frontier, backed_off, Past(cost, trace, past.words, NONE))
 
         if resume == NONE:
             return

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from commandasr.search.arrays import NONE, RIVAL, WORD
+from commandasr.search.arrays import BACKOFF, NONE, RIVAL, WORD
 
 
 class Step(NamedTuple):
@@ -23,6 +23,7 @@ class Path(NamedTuple):
     cost: float
     in_grammar: bool  # it never backed off, and it ended where a sentence may
     steps: tuple[Step, ...]
+    backoffs: tuple[int, ...]  # the states at which it left the grammar
 
 
 class Ending(NamedTuple):
@@ -32,6 +33,7 @@ class Ending(NamedTuple):
     row: int
     in_grammar: bool
     steps: tuple[Step, ...] = ()
+    backoffs: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -39,20 +41,34 @@ class Lattice:
     """Wherever a path beat one with other words, the trace holds the loser and its lag: a detour to take later."""
 
     trace: np.ndarray
+    names: np.ndarray  # the graph's `end_name`
     endings: list[Ending]
     open_nodes: np.ndarray  # where the best path's words lead without a backoff
 
     def paths(self) -> Iterator[Path]:
-        """Every path, by rising cost. The same words may come again with other times or from another source."""
-        waiting = sorted(self.endings)
+        """By rising cost. The same words come at most twice: once in the grammar, and once not."""
+        waiting, seen = sorted(self.endings), set()
         while waiting:
-            cost, row, in_grammar, steps = heapq.heappop(waiting)
-            while row != NONE:
-                kind, row, item, start, end, lag = self.trace.item(row)
-                if kind == RIVAL:
-                    heapq.heappush(waiting, Ending(cost + lag, item, in_grammar, steps))
-                elif kind == WORD:
-                    steps = (Step(item, start, end), *steps)
-                elif steps:  # a spelled token, unless its word was never finished
-                    steps = (steps[0]._replace(tokens=(item, *steps[0].tokens)), *steps[1:])
-            yield Path(cost, in_grammar, steps)
+            path, detours = self.follow(heapq.heappop(waiting))
+            wording = path.in_grammar, *(step.tokens or self.names.item(step.item) for step in path.steps)
+            if wording not in seen:
+                seen.add(wording)
+                yield path
+                for detour in detours:
+                    heapq.heappush(waiting, detour)
+
+    def follow(self, ending: Ending) -> tuple[Path, list[Ending]]:
+        """The best path with this ending, and the detours that it passes."""
+        cost, row, in_grammar, steps, backoffs = ending
+        detours = []
+        while row != NONE:
+            kind, row, item, start, end, lag = self.trace.item(row)
+            if kind == RIVAL:
+                detours.append(Ending(cost + lag, item, in_grammar, steps, backoffs))
+            elif kind == WORD:
+                steps = (Step(item, start, end), *steps)
+            elif kind == BACKOFF:
+                backoffs = (item, *backoffs)
+            elif steps:  # a spelled token, unless its word was never finished
+                steps = (steps[0]._replace(tokens=(item, *steps[0].tokens)), *steps[1:])
+        return Path(cost, in_grammar, steps, backoffs), detours

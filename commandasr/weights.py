@@ -1,0 +1,104 @@
+"""The numbers that balance the grammar, the n-gram and the audio, and the file that keeps tuned ones."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import yaml
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic.dataclasses import dataclass
+
+from commandasr.errors import InputError
+from commandasr.grammar.readers.yaml_data import read_yaml
+
+FORMAT_VERSION = 1
+SENSITIVITY_RANGE = 16.0  # how much dearer a backoff is at sensitivity 1 than at 0
+
+Cost = Annotated[float, Field(ge=0, le=100)]
+Shift = Annotated[float, Field(ge=-100, le=100)]
+
+
+class Site(NamedTuple):
+    """A place in a grammar, named so that it keeps its meaning when the grammar is edited."""
+
+    intent: str  # empty where several intents share the place, and in a list
+    rule: str  # the list that the place is in, if any
+    word: str  # a word, `{list}`, or empty at the start
+
+
+@dataclass(frozen=True, config=ConfigDict(extra="forbid"))
+class Adjustment:
+    shift: Shift
+    intent: str = ""
+    rule: str = ""
+    word: str = ""
+
+    @property
+    def site(self) -> Site:
+        return Site(self.intent, self.rule, self.word)
+
+
+@dataclass(frozen=True, config=ConfigDict(extra="forbid"))
+class Calibration:
+    """confidence = logistic(slope * the search's log-odds + bias)"""
+
+    slope: Cost
+    bias: Shift
+
+
+@dataclass(frozen=True, config=ConfigDict(extra="forbid"))
+class Weights:
+    """Each is in nats, or scales a cost that is."""
+
+    doubt: Cost = 1.0  # how much less a frame counts for each nat of entropy in the frames around
+    blank: Shift = 1.5  # for each blank frame, since CTC drops tokens in noise
+    contradiction: Cost = 6.5  # for another token where a word was clearly heard
+    skip: Cost = 12.0  # and on top of that, for passing over such a word
+    ngram: Cost = 0.5  # scales the n-gram's costs
+    spelling: Cost = 1.0  # for each letter of a word that is in no vocabulary
+    choice: Cost = 0.4  # scales the log of the number of ways on from a grammar state
+    backoff: Shift = 6.0  # for leaving the grammar after a word
+    first_backoff: Shift = 5.5  # for leaving it at the start
+    comeback: Cost = 3.0  # for returning to it
+    free_text: Cost = 1.0  # for entering a free-text slot
+    lead: Cost = 0.0  # how far a command must be ahead of the next likeliest command
+    accepted: Calibration = Calibration(1.0, 0.0)  # for commands
+    rejected: Calibration = Calibration(1.0, 0.0)  # for the other kinds
+    backoff_after: tuple[Adjustment, ...] = ()  # added to the backoff of the states that follow a word
+    words: tuple[Adjustment, ...] = ()  # added to a word's own cost
+
+    def at_sensitivity(self, sensitivity: float) -> "Weights":
+        shift = (sensitivity - 0.5) * SENSITIVITY_RANGE
+        return replace(self, backoff=self.backoff + shift, first_backoff=self.first_backoff + shift)
+
+    def to_yaml(self) -> str:
+        fields = TypeAdapter(Weights).dump_python(self, mode="json")
+        for name in ("backoff_after", "words"):
+            fields[name] = [{key: value for key, value in each.items() if value != ""} for each in fields[name]]
+        document = {"version": FORMAT_VERSION, **fields}
+        return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, allow_unicode=True)
+
+
+def read_weights(path: str | Path) -> Weights:
+    return _from_document(read_yaml(Path(path)), path)
+
+
+def parse_weights(text: str, where: object) -> Weights:
+    try:
+        return _from_document(yaml.load(text, yaml.BaseLoader), where)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{where}: the weights are not YAML: {error}") from error
+
+
+def _from_document(document: Any, where: object) -> Weights:
+    if not isinstance(document, dict) or "version" not in document:
+        raise InputError(f"{where}: not a weights file: it has no `version`; `commandasr tune` writes one")
+    if (version := document.pop("version")) != str(FORMAT_VERSION):
+        raise InputError(f"{where}: its format is version {version}, and this release reads {FORMAT_VERSION}; upgrade")
+    try:
+        return TypeAdapter(Weights).validate_python(document)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = "no such weight" if fault["type"] == "unexpected_keyword_argument" else fault["msg"].lower()
+        place = getattr(fault["input"], "place", where)
+        raise InputError(f"{place}: {'.'.join(map(str, fault['loc']))}: {cause}") from error

@@ -1,0 +1,183 @@
+"""Where the best path goes, on frame scores made by hand."""
+
+import threading
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from commandasr.acoustic.speech import Scores
+from commandasr.errors import GrammarError
+from commandasr.meaning import Reader
+from commandasr.modes import Mode
+from commandasr.search import Beams, Decoder, FrameCosts
+from commandasr.verdict import verdict
+from tests.search.toy import composite, frames
+
+GRAMMAR = """
+intents:
+  Switch: ["turn {state} [the] {room} light"]
+  Lock: [lock]
+  Note: ["note {text}"]
+  NoteNothing: [note nothing]
+  Timer: ["set [the {colour}] timer"]
+lists:
+  state: [on, off]
+  room: [hall, den]
+  colour: [red]
+  text: {wildcard: true}
+skip_words: [please]
+"""
+SENTENCES = ["turn on the oven light", "don't turn on the hall light", "how tall is the block", "buy eggs please"]
+WORDS = "turn on off the hall den light lock note nothing set red timer please oven don't how tall is block buy eggs"
+TOKENS = [*(f" {word}" for word in WORDS.split()), " ", *"abcdefghijklmnopqrstuvwxyz"]
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return composite(tmp_path_factory.mktemp("toy"), GRAMMAR, SENTENCES, TOKENS)
+
+
+def said(model, *pieces):
+    """A string stands for its words, each heard clearly."""
+    heard = [each for piece in pieces for each in ([f" {w}" for w in piece.split()] if type(piece) is str else piece)]
+    return frames(model, *heard)
+
+
+def best(model, *pieces):
+    path = next(model.decode(said(model, *pieces)).paths())
+    return path.in_grammar, " ".join(f"{word.text}:{word.source[0]}" for word in model.words(path.steps))
+
+
+def result(model, *pieces, nbest=1, intents=None):
+    log_probs = said(model, *pieces)
+    lattice = model.decode(log_probs, model.graph_ending_at(model.grammar.final_costs(None, intents)))
+    scores = Scores(log_probs, np.arange(len(log_probs)) / 10, 0.1)
+    return verdict(model, lattice, scores, Reader(model.grammar, None, intents), nbest)
+
+
+DOUBTFUL = [{" tall": 0.6, " hall": 0.4}]
+
+
+@pytest.mark.parametrize("mode", [Mode.PARALLEL, Mode.EXCLUSIVE, Mode.GRAMMAR])
+def test_the_path_stays_in_the_grammar_when_that_scores_higher(model, mode):
+    stayed = best(replace(model, mode=mode), "turn on the", DOUBTFUL, "light")
+    assert stayed == (True, "turn:g on:g the:g hall:g light:g")
+
+
+def test_the_ngram_alone_takes_what_sounded_likeliest(model):
+    assert best(replace(model, mode=Mode.NGRAM), "how", DOUBTFUL) == (False, "how:n tall:n")
+
+
+def test_the_path_backs_off_for_an_unknown_value_and_returns(model):
+    cheap_return = replace(model, weights=replace(model.weights, comeback=0, choice=0, first_backoff=20))
+    assert best(cheap_return, "turn on the oven light") == (False, "turn:g on:g the:g oven:n light:g")
+
+
+def test_exclusive_mode_goes_on_in_the_ngram_alone(model):
+    weights = replace(model.weights, comeback=0, choice=0, first_backoff=20)
+    exclusive = replace(model, weights=weights, mode=Mode.EXCLUSIVE)
+    assert best(exclusive, "turn on the oven light") == (False, "turn:g on:g the:g oven:n light:n")
+    assert best(exclusive, "note buy eggs") == (True, "note:g buy:n eggs:n")
+
+
+def test_grammar_mode_makes_a_command_of_anything(model):
+    assert result(replace(model, mode=Mode.GRAMMAR), "block").intent == "Lock"
+
+
+def test_a_near_miss_keeps_its_other_slots_and_has_no_intent(model):
+    heard = result(model, "turn on the oven light")
+    assert (heard.kind, heard.intent, heard.slots) == ("partial", None, {})
+    assert (heard.candidate.intent, heard.candidate.slots) == ("Switch", {"state": "on"})
+
+
+@pytest.mark.parametrize("text", ["block", "how tall is the block", "note", "turn on", "hall light", "please"])
+def test_these_are_not_commands_and_keep_their_text(model, text):
+    heard = result(model, text)
+    assert (heard.intent, heard.text) == (None, text)
+
+
+@pytest.mark.parametrize("place", range(5))
+def test_a_clearly_heard_word_is_never_skipped(model, place):
+    words = ["turn", "on", "hall", "light"]
+    cheap_to_skip = [{" don't": 0.95, "": 0.05}]
+    assert result(model, " ".join(words[:place]), cheap_to_skip, " ".join(words[place:])).intent is None
+
+
+def test_a_faint_trace_of_a_word_is_skipped(model):
+    assert result(model, [{" don't": 0.3, "": 0.7}], "turn on hall light").intent == "Switch"
+
+
+def test_declared_skip_words_are_skipped(model):
+    assert result(model, "please turn on please the den light please").slots == {"state": "on", "room": "den"}
+
+
+def test_a_word_in_no_vocabulary_is_spelled(model):
+    assert best(model, "how", [" ", *"zyx"]) == (False, "how:n zyx:s")
+
+
+def test_free_text_comes_from_the_ngram_and_a_literal_sentence_beats_it(model):
+    assert result(model, "note buy", [" ", *"zyx"]).slots == {"text": "buy zyx"}
+    assert result(model, "note nothing").intent == "NoteNothing"
+
+
+def test_an_optional_slot_is_filled_only_on_evidence(model):
+    unsure = [{"": 0.9, " the": 0.1}, {"": 0.9, " red": 0.1}]
+    assert result(model, "set", unsure, "timer").slots == {}
+
+
+def test_sensitivity_moves_the_decision(model):
+    between = [{" block": 0.9, " lock": 0.01, "": 0.09}]
+    assert [result(replace(model, sensitivity=level), between).intent for level in (0, 1)] == [None, "Lock"]
+
+
+def test_an_intent_that_is_switched_off_is_only_speech(model):
+    assert result(model, "lock", intents=["Lock"]).intent == "Lock"
+    assert result(model, "lock", intents=["Timer"]).kind == "speech"
+
+
+def test_alternatives_are_other_meanings_and_share_the_confidence(model):
+    heard = result(model, "turn", [{" on": 0.6, " off": 0.4}, {" the": 0.5, "": 0.5}], "den light", nbest=2)
+    [other] = heard.alternatives
+    assert (heard.slots["state"], other.candidate.slots["state"]) == ("on", "off")
+    assert 0.5 < heard.confidence < 0.99 and other.confidence < 0.5
+    assert heard.words[1].confidence < heard.words[-1].confidence
+
+
+@pytest.mark.parametrize(("text", "more"), [("lock", False), ("turn on hall light", False), ("note eggs", True)])
+def test_whether_a_command_could_go_on(model, text, more):
+    assert model.could_go_on(model.decode(said(model, text))) == more
+
+
+def test_a_word_that_the_tokens_cannot_spell_is_named(model):
+    with pytest.raises(GrammarError, match=r'spell "кухня".*list "room"'):
+        _ = replace(model, grammar=model.grammar.with_list("room", ["Café", "кухня"])).graph
+
+
+def test_a_new_list_is_the_only_part_that_is_spelled_again(model):
+    _ = model.graph
+    before = set(model.spelled.values())
+    changed = replace(model, grammar=model.grammar.with_list("room", ["Café"]))
+    assert result(changed, "turn on", [" ", *"cafe"], "light").slots["room"] == "Café"
+    assert len(set(changed.spelled.values()) - before) == 1
+
+
+def test_frames_may_come_in_pieces_and_the_trace_grows(model):
+    costs = model.frame_costs(said(model, *["how tall is the block"] * 400))
+    whole, pieces = (Decoder(model.graph, model.ngram.arrays, Beams(most_active=8)) for _ in range(2))
+    first_room = len(whole.lattice().trace)
+    whole.feed(costs)
+    for piece in zip(np.array_split(costs.token, 37), np.array_split(costs.gap, 37), strict=True):
+        pieces.feed(FrameCosts(*piece))
+    assert next(whole.lattice().paths()) == next(pieces.lattice().paths())
+    assert len(next(whole.lattice().paths()).steps) == 2000 and len(whole.lattice().trace) > first_room
+
+
+def test_threads_share_a_composite(model):
+    texts, found = ["turn on the den light", "how tall is the block"] * 4, {}
+    threads = [threading.Thread(target=lambda t=t: found.update({t: result(model, t).text})) for t in texts]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert found == {text: text for text in texts}
