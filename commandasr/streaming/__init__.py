@@ -1,0 +1,9 @@
+"""Endless audio: `pcm` -> `activity` (is anyone speaking?) -> `utterance` (are they done?), joined by `stream`.
+
+`sources` are what `listen` reads, and `serving` is the Wyoming server.
+"""
+
+from commandasr.streaming.stream import Stream
+from commandasr.streaming.utterance import StreamResult
+
+__all__ = ["Stream", "StreamResult"]
