@@ -6,8 +6,11 @@ from typing import Any
 import click
 
 from commandasr.cli.display import BAD_INPUT, complain
+from commandasr.cli.evaluate import evaluate
+from commandasr.cli.listen import listen
 from commandasr.cli.lm import lm
 from commandasr.cli.recognize import match, recognize
+from commandasr.cli.serve import serve
 from commandasr.errors import CommandAsrError
 
 
@@ -20,7 +23,11 @@ class Commands(click.Group):
             context.exit(BAD_INPUT)
 
 
-@click.group(cls=Commands, commands=[recognize, match, lm], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    commands=[recognize, match, listen, serve, evaluate, lm],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="commandasr")
 def main() -> None:
     """Offline voice commands: a grammar and an n-gram in one search.

@@ -1,6 +1,7 @@
 """A test utterance, and what should come of it."""
 
 import logging
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -30,16 +31,16 @@ def label_clips(clips: Iterable[Clip], grammar: Grammar, context: Mapping[str, A
     What a label leaves out comes from the grammar's reading of the text. An intent that the grammar lacks is not a
     command. A clip that is not a command, but whose text the grammar matches, can't be judged and loses its label.
     """
-    intents = {name.casefold(): name for name in grammar.intents}
+    intents = {folded(name): name for name in grammar.intents}
     unknown: Counter[str] = Counter()
     settled = []
     for clip in clips:
         clip = replace(clip, context={**(context or {}), **clip.context})
         reading = grammar.match(clip.text, clip.context) if clip.text else None
         if clip.intent and clip.intent not in grammar.intents:
-            if clip.intent.casefold() not in intents:
+            if folded(clip.intent) not in intents:
                 unknown[clip.intent] += 1
-            clip = replace(clip, intent=intents.get(clip.intent.casefold()))
+            clip = replace(clip, intent=intents.get(folded(clip.intent)))
         if not clip.labelled and clip.text is not None:
             clip = replace(clip, intent=reading.intent if reading else None, labelled=True)
         if not clip.intent:
@@ -51,3 +52,8 @@ def label_clips(clips: Iterable[Clip], grammar: Grammar, context: Mapping[str, A
         advice = suggestion(name, grammar.intents, "they are not commands here")
         logger.warning("The grammar has no intent %r, which labels %d of the clips; %s", name, count, advice)
     return settled
+
+
+def folded(label: Any) -> str:
+    """Without the differences that typing makes: case, spacing and full-width forms."""
+    return " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())

@@ -3,16 +3,15 @@
 import json
 import math
 import re
-import unicodedata
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
 
-from commandasr.evaluation.clips import Clip
+from commandasr.evaluation.clips import Clip, folded
 from commandasr.result import Result
 from commandasr.text import words_of
 
-NUMBER = re.compile(r"[-+]?\d{1,18}(\.\d*|,\d\d?)?")  # "1,000" could be either of two numbers, so it is neither
+NUMBER = re.compile(r"[-+]?\d{1,18}(\.\d*|,\d\d?)?(e[-+]?\d+)?")  # not "1,000", which could be 1 or 1000
 CLOCK = re.compile(r"(\d\d?):(\d\d)(?::00)?")
 
 
@@ -38,8 +37,8 @@ def judge(result: Result, clip: Clip, language: str = "en") -> Outcome | None:
 
 def slot_errors(label: Mapping[str, Any], heard: Mapping[str, Any], language: str = "en") -> list[tuple[str, Any, Any]]:
     """The name, the label's value and the value heard, of each slot that differs. An absent value is None."""
-    names = {_folded(name): name for name in heard}
-    wanted = {name if name in heard else names.get(_folded(name), name): value for name, value in label.items()}
+    names = {folded(name): name for name in heard}
+    wanted = {name if name in heard else names.get(folded(name), name): value for name, value in label.items()}
     pairs = ((name, wanted.get(name), heard.get(name)) for name in {**wanted, **heard})
     return [(name, value, other) for name, value, other in pairs if not same_value(value, other, language)]
 
@@ -50,14 +49,14 @@ def same_value(label: Any, value: Any, language: str = "en") -> bool:
         return label is value
     if isinstance(value, list | dict):
         return _same_items(_parsed(label), value, language)
-    typed = _folded(label)
+    typed = folded(label)
     if isinstance(value, bool):
-        return typed == _folded(value)
+        return typed == folded(value)
     if isinstance(value, int | float) and NUMBER.fullmatch(typed):
         return math.isclose(float(typed.replace(",", ".")), value, rel_tol=1e-14)
     if (clock := CLOCK.fullmatch(typed)) and value == f"{int(clock[1]):02}:{clock[2]}":
         return True
-    return typed == _folded(value) or " ".join(words_of(typed, language)) == value  # free text comes as spoken words
+    return typed == folded(value) or " ".join(words_of(typed, language)) == value  # free text comes as spoken words
 
 
 def _same_items(label: Any, value: list[Any] | dict[str, Any], language: str) -> bool:
@@ -72,7 +71,3 @@ def _parsed(label: Any) -> Any:
         return json.loads(label) if isinstance(label, str) and label.startswith(("[", "{")) else label
     except (ValueError, RecursionError):
         return label
-
-
-def _folded(value: Any) -> str:
-    return " ".join(unicodedata.normalize("NFC", str(value)).casefold().split())

@@ -49,7 +49,8 @@ def _json_rows(path: Path, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _json_object(text: str, place: str) -> dict[str, Any]:
     try:
-        value = json.loads(text, object_pairs_hook=lambda pairs: _once(pairs, place))
+        # pandas writes a missing value as NaN.
+        value = json.loads(text, parse_constant=lambda _: None, object_pairs_hook=lambda pairs: _once(pairs, place))
     except InputError:
         raise
     except (ValueError, RecursionError) as error:

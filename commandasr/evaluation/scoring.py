@@ -39,6 +39,9 @@ class Condition:
         if (self.noise is None) != (self.snr is None):
             raise InputError("noise and an SNR go together")
 
+    def __str__(self) -> str:
+        return "as recorded" if self.snr is None else f"{self.snr:g} dB"
+
     def samples(self, clip: Clip) -> np.ndarray:
         samples = read_audio(clip.audio) if clip.audio else _spoken(clip.text or "")
         if self.noise is None or self.snr is None:
