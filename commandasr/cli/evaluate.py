@@ -81,7 +81,7 @@ def evaluate(
     from commandasr.evaluation import cluster, label_clips, read_manifest
     from commandasr.evaluation.report import check_destination, sensitivities, write_report
     from commandasr.evaluation.summary import Summary
-    from commandasr.evaluation.trials import Evaluation
+    from commandasr.evaluation.trials import Evaluation, unlearned
 
     clips = read_manifest(manifest)
     if not speak and (unspoken := next((clip for clip in clips if not clip.audio), None)):
@@ -93,12 +93,18 @@ def evaluate(
     recognizer = open_recognizer(**settings)
     clips = label_clips(clips, recognizer.grammar, context)
     negatives = _near_misses(recognizer.grammar, clips, remove, seed) if near_miss or remove else []
+    if not settings["lm"]:
+        negatives = list(map(unlearned, negatives))
     with cluster.connect(scheduler, settings["model"]) if scheduler else nullcontext() as workers:
         engine = recognizer.load()
         swept = sensitivities(engine.composite.sensitivity) if report else []
         evaluation = Evaluation(engine, clips, conditions, negatives, swept)
         evaluation.run(workers, progress=True)
     summary = Summary.of(evaluation)
+    if report:  # first, so that a closed pipe can't lose it
+        shown = files | {"context": context or None, "seed": seed}
+        write_report(report, evaluation, summary, {name: value for name, value in shown.items() if value is not None})
+        click.echo(f"Wrote {inert(report)}", err=True)
     for index, error in evaluation.unreadable.items():
         if as_json:
             print_json({"audio": str(clips[index].audio), "error": str(error)})
@@ -108,10 +114,6 @@ def evaluate(
         print_json(summary.to_dict())
     else:
         _print_summary(summary, worst)
-    if report:
-        shown = files | {"context": context or None, "seed": seed}
-        write_report(report, evaluation, summary, {name: value for name, value in shown.items() if value is not None})
-        click.echo(f"Wrote {inert(report)}", err=True)
     sys.exit(BAD_INPUT if evaluation.unreadable else 0)
 
 

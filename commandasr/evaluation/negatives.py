@@ -10,6 +10,7 @@ from commandasr.evaluation.clips import Clip
 from commandasr.evaluation.removal import Values
 from commandasr.grammar import Grammar, Reading
 from commandasr.meaning import Reader
+from commandasr.ngram import Ngram
 
 SETS = 8  # of values, and again of intents: with fewer, a clip loses several values at once and is too easy to reject
 WITNESSES = 50  # sentences of an intent that stand in for a clip with no text
@@ -21,6 +22,7 @@ class NearMiss:
     grammar: Grammar
     intents: tuple[str, ...] | None  # the ones left on; None when values were removed
     clips: dict[int, Clip]  # by index among the clips given, and now labelled as not commands
+    ngram: Ngram | None = None  # in place of the engine's: see `trials.unlearned`
 
     def reader(self, clip: Clip) -> Reader:
         return Reader(self.grammar, clip.context, self.intents)

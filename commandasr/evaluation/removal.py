@@ -17,7 +17,7 @@ class Values:
 
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar
-        self._lists = {name: one.values for name, one in grammar._matchable.lists.items() if isinstance(one, ValueList)}
+        self._lists = {name: one.values for name, one in grammar.lists.items() if isinstance(one, ValueList)}
         self._tagged: dict[Text, frozenset[str]] = {}
         self._ways: dict[frozenset[str], set[frozenset[str]]] = {}  # by the words of what the slot gets
         for values in self._lists.values():
