@@ -1,6 +1,8 @@
 """Keeps the service in step with its files."""
 
+import ctypes
 import logging
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from pathlib import Path
@@ -49,6 +51,7 @@ class Reloader:
         except Exception:
             log.exception("not reloaded, so the last good files stay in use")
         else:
+            _return_freed_memory()
             log.info("reloaded")
 
     def _load(self) -> Service:
@@ -81,6 +84,12 @@ def read_areas(path: Path) -> dict[str, str]:
         if not isinstance(area, str):
             raise satellite.place.error(f'"{satellite}" needs the name of one area')
     return {str(satellite): str(area) for satellite, area in areas.items()}
+
+
+def _return_freed_memory() -> None:
+    """glibc would keep the old models' pages, and the server would grow by their size with a reload."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _stamps(paths: Iterable[Path]) -> Stamps:

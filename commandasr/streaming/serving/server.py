@@ -27,6 +27,7 @@ class Server:
     def __init__(self, files: Reloader, manner: Manner) -> None:
         self._files, self._manner = files, manner
         self._decoders = ThreadPoolExecutor(DECODERS)
+        self._loader = ThreadPoolExecutor(1)  # each thread that loads keeps a heap of its own
         self._served: set[Wire] = set()
         self._refused: set[Wire] = set()
         self._tasks: set[asyncio.Task] = set()
@@ -61,6 +62,7 @@ class Server:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
             self._decoders.shutdown(cancel_futures=True)
+            self._loader.shutdown()
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         task = asyncio.create_task(self._serve(Wire(reader, writer)))
@@ -102,7 +104,7 @@ class Server:
     async def _watch_files(self) -> None:
         while True:
             await asyncio.sleep(CHECK_FILES_EVERY)
-            await asyncio.to_thread(self._files.check)
+            await asyncio.get_running_loop().run_in_executor(self._loader, self._files.check)
 
 
 def read_uri(uri: str) -> tuple[str, int]:
