@@ -5,12 +5,15 @@ from typing import Any
 
 import click
 
+from commandasr.cli.authoring import check, draw, run_tests, sample
 from commandasr.cli.display import BAD_INPUT, complain
 from commandasr.cli.evaluate import evaluate
+from commandasr.cli.explain import explain
 from commandasr.cli.listen import listen
 from commandasr.cli.lm import lm
 from commandasr.cli.recognize import match, recognize
 from commandasr.cli.serve import serve
+from commandasr.cli.tune import tune
 from commandasr.errors import CommandAsrError
 
 
@@ -25,7 +28,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[recognize, match, listen, serve, evaluate, lm],
+    commands=[recognize, match, listen, serve, check, sample, draw, explain, run_tests, evaluate, tune, lm],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="commandasr")

@@ -7,16 +7,19 @@ from typing import Any, Self
 from commandasr.errors import GrammarError
 from commandasr.grammar.automaton import Automaton, Costs, Words
 from commandasr.grammar.conditions import Context, contradicts, missing_keys
+from commandasr.grammar.departure import Departure, departure
 from commandasr.grammar.lists import build_list
+from commandasr.grammar.lists.base import SlotList
 from commandasr.grammar.lists.values import ValueList
 from commandasr.grammar.matching import Matchable, Matcher
+from commandasr.grammar.minimising import Minimiser, with_either, with_pynini
 from commandasr.grammar.near_miss import DetourIndex, NearMatcher
 from commandasr.grammar.network import Ending
 from commandasr.grammar.readers.list_definitions import live_values
 from commandasr.grammar.reading import Reading
 from commandasr.grammar.sampling import Sampler
 from commandasr.grammar.search_graph import SearchGraph
-from commandasr.grammar.syntax import Place, Source, Template, suggestion
+from commandasr.grammar.syntax import Block, Place, Source, Template, suggestion
 from commandasr.grammar.transducer import Transducer
 from commandasr.grammar.unfolding import Unfolding
 from commandasr.text import words_of
@@ -38,12 +41,23 @@ class Grammar:
     _word_origins: Mapping[str, Template]
 
     @classmethod
-    def compile(cls, source: Source) -> Self:
+    def compile(cls, source: Source, minimise: Minimiser = with_pynini) -> Self:
+        return cls._build(source, Unfolding(source), minimise, {})
+
+    def derived(self, source: Source) -> Self:
+        """The grammar of a part or a rearrangement of `self.source`, with the lists as they now stand."""
         unfolding = Unfolding(source)
+        shared = {name: self.lists[name] for name in [*source.lists, *unfolding.undefined_lists] if name in self.lists}
+        return self._build(source, unfolding, with_either, shared)
+
+    @classmethod
+    def _build(cls, source: Source, unfolding: Unfolding, minimise: Minimiser, ready: Mapping[str, SlotList]) -> Self:
         place = next((Place(sentence.place.file) for b in source.blocks for sentence in b.sentences), Place("grammar"))
-        search = SearchGraph.build(unfolding.network, place, source.blocks)
-        transducer = Transducer.build(unfolding.network, place)
-        lists = {name: build_list(definition, source.language) for name, definition in unfolding.lists.items()}
+        search = SearchGraph.build(unfolding.network, place, minimise, source.blocks)
+        transducer = Transducer.build(unfolding.network, place, minimise)
+        lists = {
+            name: ready.get(name) or build_list(one, source.language, minimise) for name, one in unfolding.lists.items()
+        }
         skip_phrases: dict[str, list[Words]] = {}
         for phrase in source.skip_phrases:
             if words := tuple(words_of(phrase.text, source.language)):
@@ -76,9 +90,21 @@ class Grammar:
         """The list behind each of `callees`."""
         return [call.list_name for call in self._search.calls]
 
+    @property
+    def lists(self) -> Mapping[str, SlotList]:
+        return self._matchable.lists
+
+    def blocks_by_state(self) -> dict[int, list[Block]]:
+        """What ends in each final state of `automaton`. One block stands for all with its intent and conditions."""
+        blocks: dict[int, dict[Block, None]] = {}
+        for ending, places in self._search.endings.items():
+            for state, _ in places:
+                blocks.setdefault(state, {})[self.source.blocks[ending.block]] = None
+        return {state: list(some) for state, some in blocks.items()}
+
     def final_costs(self, context: Context | None = None, intents: Iterable[str] | None = None) -> Costs:
         """By state of `automaton`: the cost of ending there, or inf if no sentence that is switched on does."""
-        switched_on = self._known(intents)
+        switched_on = self.known_intents(intents)
         return self._search.final_costs([e for e in self._search.endings if self._is_on(e, context or {}, switched_on)])
 
     def with_list(self, name: str, values: Iterable[Any]) -> Self:
@@ -97,44 +123,59 @@ class Grammar:
 
     def match(self, text: str, context: Context | None = None, intents: Iterable[str] | None = None) -> Reading | None:
         """The best reading of the whole text."""
-        return Matcher(self._matchable, text, context or {}, self._known(intents)).best()
+        return Matcher(self._matchable, text, context or {}, self.known_intents(intents)).best()
 
     def nearest(
         self, text: str, context: Context | None = None, intents: Iterable[str] | None = None
     ) -> Reading | None:
         """The reading that matches the most words, or None if the text is mostly unrelated. Never one to act on."""
-        return NearMatcher(self._matchable, text, context or {}, self._known(intents), self._detours).best()
+        return NearMatcher(self._matchable, text, context or {}, self.known_intents(intents), self._detours).best()
+
+    def departure(self, text: str, context: Context | None = None) -> Departure:
+        """How far the grammar can follow a text that it does not match."""
+        return departure(Matcher(self._matchable, text, context or {}, None))
 
     def sample(
-        self, count: int, seed: int, intents: Iterable[str] | None = None, free_text: str = "<unk>"
+        self,
+        count: int,
+        seed: int,
+        intents: Iterable[str] | None = None,
+        free_text: str = "<unk>",
+        context: Context | None = None,
     ) -> list[list[str]]:
-        """Random sentences as spoken words, each intent equally likely, whatever context they need.
+        """Random sentences as spoken words, each intent equally likely. With no `context`, any is assumed.
 
         An intent with no sentences (its lists may be empty) is left out; if all are, the result is empty.
         """
-        switched_on = self._known(intents)
+        switched_on = self.known_intents(intents)
         endings: dict[str, list[Ending]] = {
             name: [] for name in self.intents if switched_on is None or name in switched_on
         }
         for ending in self._search.endings:
-            endings.get(self.source.blocks[ending.block].intent, []).append(ending)
+            if context is None or self._is_on(ending, context, None):
+                endings.get(self.source.blocks[ending.block].intent, []).append(ending)
         finals = [self._search.final_costs(some) for some in endings.values()]
         return Sampler(self.automaton, self.callees, seed, free_text).sentences(count, finals)
 
     def written_form(self, word: str) -> str:
         """Where a spoken word comes from, for error messages."""
+        place, origin = self.origin_of(word)
+        return f"{origin} ({place})" if place else origin
+
+    def origin_of(self, word: str) -> tuple[Place | None, str]:
         for name, slot_list in self._matchable.lists.items():
             if isinstance(slot_list, ValueList) and (value := slot_list.value_with(word)):
-                return f'the value "{value.written}" of the list "{name}" ({value.place})'
+                return value.place, f'the value "{value.written}" of the list "{name}"'
         if template := self._word_origins.get(word):
-            return f'"{template.text}" ({template.place})'
+            return template.place, f'"{template.text}"'
         for phrase in self.source.skip_phrases:
             if word in words_of(phrase.text, self.language):
-                return f'the skip phrase "{phrase.text}" ({phrase.place})'
+                return phrase.place, f'the skip phrase "{phrase.text}"'
         names = [name for name, c in zip(self.callee_names, self.callees, strict=True) if c and word in c.words]
-        return f'the list "{names[0]}"' if names else f'"{word}"'
+        return None, f'the list "{names[0]}"' if names else f'"{word}"'
 
-    def _known(self, intents: Iterable[str] | None) -> Collection[str] | None:
+    def known_intents(self, intents: Iterable[str] | None) -> Collection[str] | None:
+        """Refuses a name that is no intent. None stands for all."""
         if intents is None:
             return None
         names = [intents] if isinstance(intents, str) else list(intents)

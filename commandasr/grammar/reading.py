@@ -24,6 +24,7 @@ class Reading:
     words: list[str]  # as spoken
     word_slots: list[str | None]  # the slot of each word
     unmatched: list[int]  # indices into `words`; empty for a whole match
+    free_text: list[int]  # likewise
 
 
 class Kind(Enum):
@@ -53,6 +54,7 @@ class SlotReader:
         self._tags: list[str] = []
         self._word_slots: list[str | None] = [None] * len(tokens)
         self._unmatched: list[int] = []
+        self._free_text: list[int] = []
         self._skipped: set[int] = set()
         self._pieces: list[str | None] = []  # what JSGF slots are made of; None where words went unmatched
         self._open: list[tuple[int, int]] = []  # the first word and first piece of each open slot
@@ -63,7 +65,7 @@ class SlotReader:
         slots = {slot: values if slot in self._repeated else values[-1] for slot, values in self._values.items()}
         slots |= {slot: value for slot, value in default_slots.items() if slot not in slots}
         words = [token.word for token in self._tokens]
-        return Reading(intent, deepcopy(slots), self._tags, words, self._word_slots, self._unmatched)
+        return Reading(intent, deepcopy(slots), self._tags, words, self._word_slots, self._unmatched, self._free_text)
 
     def _take(self, step: Step) -> None:
         value = step.value
@@ -74,6 +76,7 @@ class SlotReader:
             self._pieces.append(None)
         elif step.kind is Kind.FREE_TEXT:
             step = self._with_skipped_start(step)
+            self._free_text += range(step.start, step.end)
             value = self._as_typed(step.start, step.end)
             self._pieces.append(value)
         if step.arc:

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from commandasr.grammar.automaton import Automaton, Costs
+from commandasr.grammar.minimising import Minimiser, optimise
 from commandasr.grammar.network import Call, Ending, Mark, Network
-from commandasr.grammar.optimising import optimise
 from commandasr.grammar.syntax import Block, Place
 
 
@@ -19,7 +19,7 @@ class SearchGraph:
     endings: dict[Ending, list[tuple[int, float]]]  # the states where each can be taken, and at what cost
 
     @classmethod
-    def build(cls, network: Network, place: Place, blocks: Sequence[Block] = ()) -> Self:
+    def build(cls, network: Network, place: Place, minimise: Minimiser, blocks: Sequence[Block] = ()) -> Self:
         # Blocks that are switched on and off together share an ending, and with it their last states.
         firsts: dict[Hashable, int] = {}
         alike = {n: firsts.setdefault((block.intent, block.conditions), n) for n, block in enumerate(blocks)}
@@ -31,7 +31,7 @@ class SearchGraph:
                 return replace(label, block=alike.get(label.block, label.block))
             return None if isinstance(label, Mark) else label
 
-        return cls._from_optimised(optimise(network, place, input_side))
+        return cls._from_optimised(optimise(network, place, minimise, input_side))
 
     @classmethod
     def _from_optimised(cls, network: Network) -> Self:

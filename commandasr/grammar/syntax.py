@@ -22,13 +22,22 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}:{self.column}" if self.line else self.file
 
     def error(self, message: str) -> GrammarError:
-        return GrammarError(f"{self}: {message}")
+        return PlacedError(self, message)
 
 
-def suggestion(name: str, known: Iterable[str], otherwise: str = "") -> str:
+class PlacedError(GrammarError):
+    def __init__(self, place: Place, message: str) -> None:
+        super().__init__(place, message)
+        self.place, self.message = place, message
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+def suggestion(name: str, known: Iterable[str], otherwise: str = "", likeness: float = 0.6) -> str:
     """The end of an error message about a name that is not among `known`."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
-    if close := difflib.get_close_matches(name.lower(), by_lower_case, n=1):
+    if close := difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=likeness):
         return f'did you mean "{by_lower_case[close[0]]}"?'
     return otherwise or f"expected one of: {', '.join(list(by_lower_case.values())[:20]) or '(there are none)'}"
 
@@ -222,6 +231,8 @@ class Source:
     lists: Mapping[str, ListDefinition]
     skip_phrases: tuple[Text, ...] = ()
     examples: tuple[Example, ...] = ()
+    given: tuple[Path, ...] = ()  # the files that were asked for
+    files: Mapping[Path, bytes] = field(default_factory=dict)  # those, and the ones that they import
 
     def only_rule(self, name: str) -> Source:
         """The grammar whose one intent is this rule."""

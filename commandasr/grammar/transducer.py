@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple, Self
 
+from commandasr.grammar.minimising import Minimiser, optimise
 from commandasr.grammar.network import START, Call, Ending, Mark, Network
-from commandasr.grammar.optimising import optimise
 from commandasr.grammar.syntax import Place
 
 
@@ -37,8 +37,8 @@ class Transducer:
     states: list[State]
 
     @classmethod
-    def build(cls, network: Network, place: Place) -> Self:
-        network = optimise(network, place, _without_search_details)
+    def build(cls, network: Network, place: Place, minimise: Minimiser) -> Self:
+        network = optimise(network, place, minimise, _without_search_details)
         mark_arcs = defaultdict(list)
         spoken_from = set()
         for source, label, target, cost in network.arcs:

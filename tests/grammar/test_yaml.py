@@ -163,6 +163,6 @@ EXPLOSIVE = {
 @pytest.mark.parametrize("kind", EXPLOSIVE)
 def test_limits_are_named(load, refusal, monkeypatch, kind):
     monkeypatch.setattr("commandasr.grammar.unfolding.MAX_STEPS", 50_000)  # the real ones take seconds to reach
-    monkeypatch.setattr("commandasr.grammar.optimising.MAX_STATES", 20_000)
-    monkeypatch.setattr("commandasr.grammar.optimising.MAX_ARCS", 50_000)
+    monkeypatch.setattr("commandasr.grammar.minimising.openfst.MAX_STATES", 20_000)
+    monkeypatch.setattr("commandasr.grammar.minimising.openfst.MAX_ARCS", 50_000)
     assert "limit" in refusal(load, EXPLOSIVE[kind])

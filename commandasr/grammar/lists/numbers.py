@@ -7,6 +7,7 @@ from functools import cache
 from commandasr.grammar.automaton import Words
 from commandasr.grammar.lists.base import Found
 from commandasr.grammar.lists.phrases import ComposedList, Phrases
+from commandasr.grammar.minimising import Minimiser
 from commandasr.grammar.network import Call
 from commandasr.grammar.syntax import Digits, Range
 from commandasr.text import (
@@ -39,7 +40,7 @@ def ways_to_say_digit(digit: str, language: str) -> list[Words]:
     return [say_number(int(digit), language), *oh]
 
 
-def number_list(definition: Range, language: str) -> ComposedList:
+def number_list(definition: Range, language: str, minimise: Minimiser) -> ComposedList:
     numbers = definition.whole_numbers
     if max(abs(numbers[0]), abs(numbers[-1])) >= 10**LONGEST_NUMBER:
         raise definition.place.error(f"the range passes the limit of {LONGEST_NUMBER} digits; use a list of digits")
@@ -54,7 +55,7 @@ def number_list(definition: Range, language: str) -> ComposedList:
         value = parts[0] * sum(parts[1:]) * Decimal(str(definition.multiplier))
         return int(value) if value == int(value) else float(value)
 
-    return ComposedList(root, combine)
+    return ComposedList(root, combine, minimise)
 
 
 class _RangeBuilder:
@@ -139,7 +140,7 @@ def _says_thousands_apart(language: str, ordinal: bool) -> bool:
 
 
 class DigitList(ComposedList):
-    def __init__(self, definition: Digits, language: str) -> None:
+    def __init__(self, definition: Digits, language: str, minimise: Minimiser) -> None:
         self._language = language
         self._longest = definition.lengths[-1]
         after = [Phrases().add("", "") if n in definition.lengths else Phrases() for n in range(self._longest + 1)]
@@ -149,7 +150,7 @@ class DigitList(ComposedList):
                 for digit in "0123456789" if said + count <= self._longest else "":
                     ways = [(*lead, *words) for words in ways_to_say_digit(digit, language)]
                     phrases.add(ways, digit * count, after[said + count])
-        super().__init__(after[0], "".join)
+        super().__init__(after[0], "".join, minimise)
 
     def read(self, call: Call, tokens: Sequence[Token], start: int) -> Iterator[Found]:
         """Typed "4921" has become "four thousand ...", so it is read again digit by digit."""

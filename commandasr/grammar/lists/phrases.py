@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from commandasr.grammar.automaton import Automaton, Words
 from commandasr.grammar.lists.base import Found, SlotList
+from commandasr.grammar.minimising import Minimiser
 from commandasr.grammar.network import START, Call, Ending, Network
 from commandasr.grammar.search_graph import SearchGraph
 from commandasr.grammar.syntax import Place
@@ -36,10 +37,10 @@ class Phrases:
 
 
 class ComposedList(SlotList):
-    def __init__(self, phrases: Phrases, combine: Callable[[tuple[Any, ...]], Any]) -> None:
+    def __init__(self, phrases: Phrases, combine: Callable[[tuple[Any, ...]], Any], minimise: Minimiser) -> None:
         self._phrases = phrases
         self._combine = combine
-        self._automaton = SearchGraph.build(_network(phrases), Place("a number list")).automaton
+        self._automaton = SearchGraph.build(_network(phrases), Place("a number list"), minimise).automaton
         self._first_words = {self._automaton.words[n] for n in self._automaton.word[self._automaton.source == START]}
 
     def read(self, call: Call, tokens: Sequence[Token], start: int) -> Iterator[Found]:

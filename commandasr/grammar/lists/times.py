@@ -4,16 +4,17 @@ from collections.abc import Iterable
 
 from commandasr.grammar.lists.numbers import ways_to_say
 from commandasr.grammar.lists.phrases import ComposedList, Phrases
+from commandasr.grammar.minimising import Minimiser
 
 _UNITS = [("second", 1, 999), ("minute", 60, 999), ("hour", 3600, 99), ("day", 86_400, 99)]  # seconds, highest count
 
 
-def duration_list() -> ComposedList:
+def duration_list(minimise: Minimiser) -> ComposedList:
     """Seconds, from counts of units that get smaller."""
     smaller = Phrases()
     for unit, seconds, highest in _UNITS:
         smaller = _count_of(unit, seconds, highest, smaller).add("", 0, smaller)
-    return ComposedList(smaller, sum)
+    return ComposedList(smaller, sum, minimise)
 
 
 def _count_of(unit: str, seconds: int, highest: int, smaller: Phrases) -> Phrases:
@@ -36,7 +37,7 @@ def _count_of(unit: str, seconds: int, highest: int, smaller: Phrases) -> Phrase
     return phrases
 
 
-def time_list() -> ComposedList:
+def time_list(minimise: Minimiser) -> ComposedList:
     """ "HH:MM". Each part is a dictionary of what its phrase says: the hour, minutes from it, the half of the day."""
     half = Phrases().add("", {})
     half.add("am|a m|in the morning", {"half": "am"}).add("at night|tonight", {"half": "night"})
@@ -55,7 +56,7 @@ def time_list() -> ComposedList:
             # Only round counts go without "minutes": "two to three" is no time.
             unit = Phrases().add("minute|minutes" if count % 5 else "|minutes", {}, link)
             root.add(ways_to_say(count, "en"), {"minutes": sign * count}, unit)
-    return ComposedList(root, _clock_time)
+    return ComposedList(root, _clock_time, minimise)
 
 
 def _hours(hours: Iterable[int], then: Phrases) -> Phrases:

@@ -17,13 +17,13 @@ class ValueList(SlotList):
     def __init__(self, values: Sequence[Value], language: str) -> None:
         self.values = values
         self.context_keys = frozenset(key for value in values if value.context for key in value.context)
-        self._spoken: list[list[Words]] = []  # by value
+        self.spoken: list[list[Words]] = []  # by value
         self._by_words: dict[Words, list[Value]] = {}
         for value in values:
             written = tuple(words_of(value.written, language))
             spoken = [tuple(words_of(text, language)) for text in value.sounds_like] or [written]
             _check_sayable(value, spoken)
-            self._spoken.append(spoken)
+            self.spoken.append(spoken)
             for words in {written, *spoken} - {()}:  # typed text may still use the written form
                 self._by_words.setdefault(words, []).append(value)
         self._lengths = sorted({len(words) for words in self._by_words})
@@ -46,14 +46,14 @@ class ValueList(SlotList):
         chosen = self._allowed_by(tuple(c for c in call.conditions if c.key in self.context_keys))
         key = (call.prefix, call.suffix, chosen)
         if key not in self._automata:
-            phrases = [words for index in chosen for words in self._spoken[index]]
+            phrases = [words for index in chosen for words in self.spoken[index]]
             if call.prefix or call.suffix:
                 phrases = [tuple(f"{call.prefix}{' '.join(words)}{call.suffix}".split()) for words in phrases]
             self._automata[key] = Automaton.from_phrases(phrases)
         return self._automata[key]
 
     def value_with(self, word: str) -> Value | None:
-        pairs = zip(self.values, self._spoken, strict=True)
+        pairs = zip(self.values, self.spoken, strict=True)
         return next((value for value, spoken in pairs if any(word in words for words in spoken)), None)
 
     @cached_property

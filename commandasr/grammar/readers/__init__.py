@@ -10,7 +10,8 @@ from commandasr.grammar.readers import jsgf, schema
 from commandasr.grammar.readers.parsing import Located
 from commandasr.grammar.readers.rhino import read_rhino
 from commandasr.grammar.readers.sentence_files import examples, read_sentence_files, skip_phrases
-from commandasr.grammar.readers.yaml_data import read_yaml
+from commandasr.grammar.readers.storage import Storage
+from commandasr.grammar.readers.yaml_data import parse_yaml
 from commandasr.grammar.syntax import ListDefinition, Place, Source, suggestion
 from commandasr.text import base_language
 
@@ -19,9 +20,14 @@ SUFFIXES = (".yaml", ".yml", *jsgf.SUFFIXES)
 
 def read_source(where: str | os.PathLike[str]) -> Source:
     """Read a file, a folder of files, or the shipped grammar of that name."""
-    paths = _files(where)
-    jsgf_reader = jsgf.JsgfReader([path for path in paths if path.suffix.lower() in jsgf.SUFFIXES])
-    raw = {path: read_yaml(path) or {} for path in paths if path.suffix.lower() not in jsgf.SUFFIXES}
+    return read_files(_files(where), Storage(), where)
+
+
+def read_files(paths: Sequence[Path], storage: Storage, where: object) -> Source:
+    jsgf_reader = jsgf.JsgfReader([path for path in paths if path.suffix.lower() in jsgf.SUFFIXES], storage)
+    raw = {
+        path: parse_yaml(storage.read(path), path) or {} for path in paths if path.suffix.lower() not in jsgf.SUFFIXES
+    }
     files = {
         path: schema.validate(schema.RhinoFile if _is_rhino(data) else schema.GrammarFile, data, Place(str(path)))
         for path, data in raw.items()
@@ -46,6 +52,8 @@ def read_source(where: str | os.PathLike[str]) -> Source:
             *(example for path, file in files.items() for example in examples(file, raw[path], intents)),
             *(example for source in sources for example in source.examples),
         ),
+        given=tuple(paths),
+        files=storage.opened,
     )
 
 
@@ -64,7 +72,7 @@ def _files(where: str | os.PathLike[str]) -> list[Path]:
     if str(where) in ready:
         return [ready[str(where)]]
     if path.exists():
-        raise GrammarError(f"{where}: expected a file ending in {', '.join(SUFFIXES)}, or a folder of them")
+        raise GrammarError(f"{where}: expected a file ending in {', '.join(SUFFIXES)}, a folder of them, or a bundle")
     advice = suggestion(str(where), ready, f"the shipped ones are {', '.join(ready)}")
     raise GrammarError(f"{where}: no such file, folder or shipped grammar; {advice}")
 

@@ -1,6 +1,5 @@
 """JSGF 1.0: follows imports, resolves rule names, and makes each public rule an intent."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,6 +11,7 @@ from lark import Token
 from commandasr.grammar import syntax
 from commandasr.grammar.readers.jsgf_file import JsgfFile, read_jsgf_file
 from commandasr.grammar.readers.parsing import Located, TreeBuilder, number_or_text
+from commandasr.grammar.readers.storage import Storage
 from commandasr.grammar.syntax import Block, Example, Expression, Source, Template, suggestion
 
 SUFFIXES = (".gram", ".jsgf")
@@ -21,7 +21,8 @@ _SLOT_TAG = re.compile(r"\s*(?P<slot>[^\W\d]\w*)\s*(?:=\s*(?P<value>[^\s;=$\"(){
 
 
 class JsgfReader:
-    def __init__(self, paths: Sequence[Path]) -> None:
+    def __init__(self, paths: Sequence[Path], storage: Storage) -> None:
+        self._storage = storage
         self._files: dict[Path, JsgfFile] = {}
         self._unread: list[JsgfFile] = []
         self._imported: set[JsgfFile] = set()
@@ -50,10 +51,11 @@ class JsgfReader:
         return Source(language, tuple(blocks), rules, {}, examples=tuple(examples))
 
     def _open(self, path: Path) -> JsgfFile:
-        if path.resolve() not in self._files:
-            file = self._files[path.resolve()] = read_jsgf_file(path)
-            self._unread.append(file)
-        return self._files[path.resolve()]
+        identity = self._storage.identity(path)
+        if identity not in self._files:
+            self._files[identity] = read_jsgf_file(self._storage.read(path), path)
+            self._unread.append(self._files[identity])
+        return self._files[identity]
 
     def _key(self, file: JsgfFile, rule: str) -> str:
         """A name that is unique among the files, and as short as that allows."""
@@ -81,7 +83,7 @@ class JsgfReader:
             root = folder.joinpath(*[".."] * file.name.count("."))
             for stem in (folder.joinpath(*parts), root.joinpath(*parts), folder / parts[-1]):
                 for path in map(stem.with_suffix, SUFFIXES):
-                    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
+                    if self._storage.has(path):
                         return self._note_import(file, self._open(path))
         for other in self._given:
             if _is_called(other, grammar):

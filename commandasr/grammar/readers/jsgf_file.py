@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from lark import Token, Tree
 
 from commandasr.files import decode
-from commandasr.grammar.readers.parsing import WEIGHT, Located, file_bytes, parse, straighten, tidy
+from commandasr.grammar.readers.parsing import WEIGHT, Located, parse, straighten, tidy
 from commandasr.grammar.syntax import Place
 
 _GRAMMAR = (
@@ -72,8 +72,7 @@ class JsgfFile:
         return Located(token[1:-1], self.text.place_of(token.line, token.column))
 
 
-def read_jsgf_file(path: Path) -> JsgfFile:
-    data = file_bytes(path)
+def read_jsgf_file(data: bytes, path: Path) -> JsgfFile:
     start = Place(str(path), 1, 1)
     text = Located(straighten(tidy(decode(data, _declared_encoding(data, start)))), start)
     if not _SIGN_OF_JSGF.search(text):

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from commandasr.grammar.readers import schema
-from commandasr.grammar.readers.parsing import Located, number_or_text
+from commandasr.grammar.readers.parsing import Located, file_bytes, number_or_text
 from commandasr.grammar.readers.templates import expansions, parse_template, whole_numbers
-from commandasr.grammar.readers.yaml_data import read_yaml
+from commandasr.grammar.readers.yaml_data import parse_yaml
 from commandasr.grammar.syntax import (
     BuiltIn,
     Digits,
@@ -28,7 +28,11 @@ _CHOICE = re.compile(r"[|\[<]|\(.*;.*\)")
 
 def read_lists(path: str | PathLike[str]) -> dict[str, list[Any]]:
     """A YAML file that maps names to values, in the form that `Grammar.with_list` takes."""
-    data = schema.validate(schema.Lists, read_yaml(Path(path)) or {}, Place(str(path)))
+    return parse_lists(file_bytes(Path(path)), Path(path))
+
+
+def parse_lists(content: bytes, path: Path) -> dict[str, list[Any]]:
+    data = schema.validate(schema.Lists, parse_yaml(content, path) or {}, Place(str(path)))
     for name, entry in data.items():
         if isinstance(entry, dict) and list(entry) != ["values"]:
             raise name.place.error(f'"{name}" must be a list of values here; define other kinds in the grammar')

@@ -25,7 +25,11 @@ class LocatedList(list[Any]):
 
 
 def read_yaml(path: Path) -> Any:
-    text = tidy(decode(file_bytes(path)))
+    return parse_yaml(file_bytes(path), path)
+
+
+def parse_yaml(data: bytes, path: Path) -> Any:
+    text = tidy(decode(data))
     try:
         return _Composer(str(path), yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))).document()
     except yaml.MarkedYAMLError as error:

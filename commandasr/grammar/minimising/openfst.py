@@ -1,53 +1,46 @@
-"""Determinises and minimises a network. The only module that uses pynini."""
+"""Minimising with OpenFst. The only module that uses pynini."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
 from commandasr.errors import GrammarError
-from commandasr.grammar.network import START, Ending, Mark, Network
+from commandasr.grammar.minimising.acceptor import MAX_ARCS, MAX_STATES, Acceptor, NumberedArc, too_large
+from commandasr.grammar.network import START
 from commandasr.grammar.syntax import Place
-
-MAX_STATES = 300_000
-MAX_ARCS = 1_000_000
 
 Fst = Any  # pynini's type stubs are incomplete
 
 
-def optimise(network: Network, place: Place, relabel: Callable[[Hashable], Hashable] = lambda label: label) -> Network:
-    """The smallest network with the same sentences but the empty one, once its labels have been through `relabel`.
+class PyniniMissing(GrammarError):
+    pass
 
-    Arcs come out in order of their source, then of their label's first use, so that ties always break alike.
-    """
-    numbers: dict[Hashable, int] = {None: 0}
-    renumbered = {
-        label: numbers.setdefault(relabel(label), len(numbers)) for label in dict.fromkeys(a[1] for a in network.arcs)
-    }
-    labels = list(numbers)
-    fst = _acceptor(
-        network.size,
-        ((source, renumbered[label], target, cost) for source, label, target, cost in network.arcs),
-        finals=(target for _, label, target, _ in network.arcs if isinstance(label, Ending)),
-    )
-    unspoken = [(START, number, START, 0.0) for label, number in numbers.items() if isinstance(label, Mark | Ending)]
-    fst = _minimal(fst, _acceptor(1, unspoken, finals=[START]), place)
-    if not fst.num_states():
-        return Network()
+
+def with_pynini(acceptor: Acceptor, place: Place) -> list[NumberedArc]:
+    finals = (target for _, label, target, _ in acceptor.arcs if label in acceptor.endings)
+    unspoken = [(START, label, START, 0.0) for label in sorted(acceptor.marks | acceptor.endings)]
+    fst = _minimal(_acceptor(acceptor.size, acceptor.arcs, finals), _acceptor(1, unspoken, [START]), place)
     swap = {fst.start(): START, START: fst.start()}
-    arcs = [
-        (swap.get(state, state), labels[arc.ilabel], swap.get(arc.nextstate, arc.nextstate), float(arc.weight))
+    return [
+        (swap.get(state, state), arc.ilabel, swap.get(arc.nextstate, arc.nextstate), float(arc.weight))
         for state in fst.states()
         for arc in fst.arcs(state)
     ]
-    return Network(fst.num_states(), sorted(arcs, key=lambda arc: arc[0]))
 
 
 def _pynini() -> Any:
     """Imported late: only compiling needs it, and some platforms lack it."""
-    return import_module("pynini")
+    try:
+        return import_module("pynini")
+    except ImportError as error:
+        raise PyniniMissing(
+            "compiling a grammar needs pynini, which PyPI has for x86-64 Linux only. Install it with "
+            "`conda install -c conda-forge pynini`, or run `commandasr compile GRAMMAR -o BUNDLE` on a machine that "
+            "has it and use the bundle here. The shipped grammars work without it"
+        ) from error
 
 
-def _acceptor(size: int, arcs: Iterable[tuple[int, int, int, float]], finals: Iterable[int]) -> Fst:
+def _acceptor(size: int, arcs: Iterable[NumberedArc], finals: Iterable[int]) -> Fst:
     pynini = _pynini()
     fst = pynini.Fst()
     fst.add_states(size)
@@ -78,7 +71,7 @@ def _shrunk(fst: Fst, place: Place) -> Fst:
     encoder = _pynini().EncodeMapper(fst.arc_type(), encode_labels=True, encode_weights=True)
     deterministic = _determinised(fst.encode(encoder), MAX_STATES)
     if deterministic is None:
-        raise _too_large(place)
+        raise too_large(place)
     return deterministic.minimize().decode(encoder)
 
 
@@ -111,11 +104,4 @@ def _check_size_without_epsilons(fst: Fst, place: Place) -> None:
             pending += new
         size += sum(map(fst.num_arcs, reached))
         if size > 10 * MAX_ARCS:  # most of these merge again
-            raise _too_large(place)
-
-
-def _too_large(place: Place) -> GrammarError:
-    return place.error(
-        f"the compiled grammar passes the limit of {MAX_STATES:,} states or {MAX_ARCS:,} arcs. Move long choices into "
-        "lists, and look for long rows of optional parts, or a repeat followed by many words that it could also match"
-    )
+            raise too_large(place)
