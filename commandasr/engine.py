@@ -6,16 +6,21 @@ from typing import Any
 
 from commandasr.acoustic.model import AcousticModel, load_model
 from commandasr.acoustic.speech import Scores
+from commandasr.bundle import Bundle
 from commandasr.composite import Composite, Speller, Weights
 from commandasr.grammar import Grammar
 from commandasr.meaning import Reader
 from commandasr.modes import Mode
-from commandasr.ngram import default_ngram, load_ngram
+from commandasr.ngram import Ngram, default_ngram, load_ngram
 from commandasr.result import Result
 from commandasr.search import Lattice
 from commandasr.verdict import verdict
 
 GRAMMAR_SAMPLES = 500  # sentences that the default n-gram learns from
+
+
+def default_ngram_for(grammar: Grammar) -> Ngram:
+    return default_ngram(grammar.sample(GRAMMAR_SAMPLES, seed=0), grammar.language)
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,12 @@ class Engine:
         weights: Weights,
         mode: Mode,
         sensitivity: float,
+        bundle: Bundle | None = None,
     ) -> "Engine":
-        ngram = load_ngram(Path(lm)) if lm else default_ngram(grammar.sample(GRAMMAR_SAMPLES, seed=0), grammar.language)
+        ngram = load_ngram(Path(lm)) if lm else bundle.ngram() if bundle else default_ngram_for(grammar)
         acoustic = load_model(model)
+        if bundle:
+            bundle.check_tokens(acoustic.alphabet, model)
         return cls(
             acoustic,
             Composite(grammar, ngram, Speller(acoustic.alphabet), weights, mode, sensitivity, acoustic.frame_seconds),

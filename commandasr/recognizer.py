@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from commandasr.bundle import is_bundle, open_bundle
 from commandasr.errors import InputError
 from commandasr.grammar import load_grammar
 from commandasr.meaning import Reader
@@ -24,7 +25,7 @@ class Recognizer:
     """Turns speech or text into commands of one grammar. Threads may share it.
 
     Args:
-        grammar: A YAML or JSGF file, a folder of them, or the name of a shipped grammar.
+        grammar: A YAML or JSGF file, a folder of them, a bundle, or the name of a shipped grammar.
         model: `default`, `small`, or the folder of an ONNX model.
         lm: An ARPA file to use in place of the default n-gram.
         weights: A file from `commandasr tune`, to use in place of the heuristic weights.
@@ -46,8 +47,10 @@ class Recognizer:
             raise InputError(f"mode must be one of {', '.join(Mode)}, not {mode!r}")
         if not 0 <= sensitivity <= 1:
             raise InputError(f"sensitivity must be from 0 to 1, not {sensitivity}")
-        self.grammar = self._first_grammar = load_grammar(grammar)
-        self._settings = model, lm, read_weights(weights) if weights else Weights(), Mode(mode), sensitivity
+        self.bundle = open_bundle(grammar) if is_bundle(grammar) else None
+        self.grammar = self._first_grammar = self.bundle.grammar if self.bundle else load_grammar(grammar)
+        chosen = read_weights(weights) if weights else (self.bundle and self.bundle.weights) or Weights()
+        self._settings = model, lm, chosen, Mode(mode), sensitivity, self.bundle
         self._engine: Engine | None = None
         self._changing = threading.Lock()
 

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from commandasr.cli.authoring import check, draw, run_tests, sample
+from commandasr.cli.compile import compile_bundle
 from commandasr.cli.display import BAD_INPUT, complain
 from commandasr.cli.evaluate import evaluate
 from commandasr.cli.explain import explain
@@ -28,13 +29,27 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[recognize, match, listen, serve, check, sample, draw, explain, run_tests, evaluate, tune, lm],
+    commands=[
+        recognize,
+        match,
+        listen,
+        serve,
+        check,
+        sample,
+        draw,
+        explain,
+        run_tests,
+        compile_bundle,
+        evaluate,
+        tune,
+        lm,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="commandasr")
 def main() -> None:
     """Offline voice commands: a grammar and an n-gram in one search.
 
-    GRAMMAR is a YAML or JSGF file, a folder of them, or a shipped grammar: home, media or timers.
+    GRAMMAR is a YAML or JSGF file, a folder of them, a bundle, or a shipped grammar: home, media or timers.
     """
     logging.basicConfig(format="%(message)s")

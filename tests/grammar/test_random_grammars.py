@@ -8,6 +8,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from commandasr.grammar import Grammar
+from commandasr.grammar.minimising import in_python
+
 SENTENCES = [" ".join(words) for length in range(5) for words in itertools.product("abc", repeat=length)]
 
 
@@ -72,6 +75,15 @@ def test_jsgf_matches_what_a_regular_expression_does(jsgf, accepts, first, secon
 def test_the_short_form_matches_what_a_regular_expression_does(load, accepts, first, second):
     file = {"intents": {"A": [first[0]], "B": [second[0]]}, "lists": {"pair": ["a b", "b"], "text": {"wildcard": True}}}
     check(load(yaml.safe_dump(file)), {"A": first[1], "B": second[1]}, accepts)
+
+
+@settings(max_examples=25)
+@given(JSGF, JSGF)
+def test_minimising_in_python_keeps_the_sentences(jsgf, accepts, first, second):
+    source = jsgf(
+        f"public <A> = /3/ ({first[0]}) | /1/ <VOID>; public <B> = {second[0]}; <chain> = a <chain> | b;"
+    ).source
+    check(Grammar.compile(source, in_python), {"A": first[1], "B": second[1]}, accepts)
 
 
 LONG_FORM = st.recursive(

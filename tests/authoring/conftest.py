@@ -1,0 +1,31 @@
+import json
+from textwrap import dedent
+
+import pytest
+from click.testing import CliRunner
+
+from commandasr.cli import main
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="house.yaml"):
+        (tmp_path / name).write_text(dedent(text).lstrip("\n"), encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def run():
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def rows(run):
+    return lambda *arguments, **how: [json.loads(row) for row in run(*arguments, "--json", **how).stdout.splitlines()]
