@@ -95,10 +95,9 @@ def coffee(recognizer, rows, snr, spans=None):
         wrong_alone = sum(bool(alone[n].intent) for n in numbers) - right_alone
         split = sum(len(heard[n]) > 1 for n in numbers)
         merged = sum(any(sum(overlaps(r, span) for span in spans) > 1 for r, *_ in heard[n]) for n in numbers)
-        print(
-            f"  {name} {len(numbers)}: right {right / len(numbers):.1%} "
-            f"(clip by clip {right_alone / len(numbers):.1%}), wrong {wrong} ({wrong_alone}), split {split}, merged {merged}"
-        )
+        print(f"  {name} {len(numbers)}: split {split}, merged {merged}")
+        print(f"    stream: right {right / len(numbers):.1%}, wrong {wrong}")
+        print(f"    clip by clip: right {right_alone / len(numbers):.1%}, wrong {wrong_alone}")
         answered = [n for n in numbers if heard[n]]
         finished = [n for n in answered if {"milkAmount", "sugarAmount"} <= rows[n]["slots"].keys()]
         print_delays("nothing can follow", [(*heard[n][-1], spans[n][1]) for n in finished])

@@ -55,4 +55,5 @@ def serve(
     for handler in logging.root.handlers:
         handler.setFormatter(InertFormatter())
     files = Reloader(Path(grammar), partial(open_recognizer, grammar, None, **settings), lists, areas, context)
+    files.service.recognizer.stream().feed(bytes(2048))  # the search and the voice detector load on first use
     asyncio.run(Server(files, Manner(commands_only, early_answers, patience)).run(host, port, zeroconf))

@@ -50,7 +50,7 @@ intents:
       - sentences: [water the plants]
         requires_context: {area: Garden}
   Remember:
-    data: [{sentences: ["remember {note}"]}]
+    data: [{sentences: ["remember {note}", "put (down;{note}) (in|on) the list"]}]
 lists:
   name: {values: [kitchen, porch, living room]}
   volume: {range: {from: 0, to: 100}}

@@ -36,6 +36,7 @@ def service(grammar):
         "turn on the living please room light",
         "set the volume to twenty please one",
         "turn on the porchlight",
+        "put down muffin the list",
         "turn off the lights",
         "water the plants",
     ],

@@ -32,15 +32,13 @@ class Lookalikes:
         return any(self._grammar.match(variant, context) for variant in variants for context in self._contexts)
 
     def _split(self, text: str) -> Iterator[str]:
-        """hassil needs no space after a list's value: it reads "porchlight" as "porch light"."""
+        """hassil needs no space after a value or free text: it reads "porchlight" as "porch light"."""
         words, known = text.split(), self._vocabulary
-        splits = [
-            [f"{word[:cut]} {word[cut:]}" for cut in range(1, len(word)) if word[:cut] in known and word[cut:] in known]
-            for word in words
-        ]
+        all_split = words.copy()
+        for index, word in enumerate(words):
+            for head, tail in ((word[:cut], word[cut:]) for cut in range(1, len(word)) if word[cut:] in known):
+                yield " ".join([*words[:index], head, tail, *words[index + 1 :]])
+                if head in known and word not in known:
+                    all_split[index] = f"{head} {tail}"
         yield " ".join(words)
-        yield " ".join(
-            ways[0] if ways and word not in known else word for word, ways in zip(words, splits, strict=True)
-        )
-        for index, ways in enumerate(splits):
-            yield from (" ".join([*words[:index], way, *words[index + 1 :]]) for way in ways)
+        yield " ".join(all_split)
