@@ -2,11 +2,10 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
 from platformdirs import user_cache_path
 
 from commandasr.errors import InputError
@@ -25,6 +24,8 @@ def cache_folder() -> Path:
 
 def decode(data: bytes, declared: str = "utf-8") -> str:
     """Text with plain newlines, from UTF-8, Windows-1252 or anything that has a byte order mark."""
+    from bs4.dammit import UnicodeDammit
+
     text = UnicodeDammit(data, user_encodings=[declared, "windows-1252", "latin-1"]).unicode_markup if data else ""
     return (text or "").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -40,11 +41,22 @@ def read_text(path: Path) -> str:
     return decode(read_bytes(path))
 
 
+def check_destination(path: Path, inputs: Iterable[str | Path | None] = ()) -> None:
+    """Refuse an output that can't or mustn't be written. Call it before the work, which may be long."""
+    if not (os.access(path.parent, os.W_OK) and path.parent.is_dir()):
+        raise InputError(f"{path}: can't write: there is no folder {path.parent} that can be written to")
+    if os.access(path, os.F_OK):
+        if not path.is_file():
+            raise InputError(f"{path}: can't write: it is not an ordinary file")
+        if any(each and os.access(each, os.F_OK) and path.samefile(each) for each in inputs):
+            raise InputError(f"{path}: the output would overwrite an input")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` only once it is whole."""
     if path.exists() and not path.is_file():
-        raise InputError(f"{path}: can't write: it is not a regular file")
+        check_destination(path)
     draft = path.with_name(f".{uuid.uuid4().hex}.{path.name}")
     try:
         yield draft

@@ -1,7 +1,7 @@
 """From the search's paths to a Result: which meaning wins, and how sure that is."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -12,62 +12,95 @@ from commandasr.grammar import Reading
 from commandasr.meaning import Reader, candidate
 from commandasr.modes import Mode
 from commandasr.result import Alternative, Result, Word
-from commandasr.search import Lattice
+from commandasr.search import Lattice, Path
 
-PATHS_PER_READING = 24  # most paths repeat another's words, with other times
-FARTHEST_RIVAL = 8.0  # nats; one further back changes no confidence
+PATHS_PER_MEANING = 5  # many wordings mean the same
+SLACK = 2  # frames by which two paths may differ on a word's start and still agree on the word
+SUREST = 14.0  # log-odds; the beam hides a rival that is much further behind
 
 
 class Hypothesis(NamedTuple):
+    cost: float
     text: str
     words: list[HeardWord]
     command: Reading | None
-    share: float  # of the probability
 
     @property
     def meaning(self) -> Hashable:
         return (self.command.intent, repr(self.command.slots), *self.command.tags) if self.command else self.text
 
 
+class Decision(NamedTuple):
+    hypotheses: list[Hypothesis]  # best first
+    command: Reading | None
+    confidence: float  # of a command, that it is right; otherwise, that no command was given
+
+
+def decide(composite: Composite, lattice: Lattice, reader: Reader, nbest: int = 1) -> Decision:
+    hypotheses = _read_lattice(composite, lattice, reader, nbest)
+    if not hypotheses:
+        return Decision([], None, 1.0)
+    best, weights = hypotheses[0], composite.weights
+    commands = [each for each in hypotheses if each.command]
+    rival_cost = min((each.cost for each in commands if each.meaning != best.meaning), default=math.inf)
+    if best.command and (rival_cost - best.cost >= weights.lead or composite.mode == Mode.GRAMMAR):
+        log_odds = _log_odds(hypotheses, lambda each: each.meaning == best.meaning)
+        return Decision(hypotheses, best.command, weights.accepted.confidence(log_odds))
+    return Decision(hypotheses, None, weights.rejected.confidence(_log_odds(hypotheses, lambda each: not each.command)))
+
+
 def verdict(composite: Composite, lattice: Lattice, scores: Scores, reader: Reader, nbest: int = 1) -> Result:
-    hypotheses = _hypotheses(composite, lattice, reader, nbest)
+    hypotheses, command, confidence = decide(composite, lattice, reader, nbest)
     if not hypotheses:
         return Result("silence")
-    meanings: dict[Hashable, Hypothesis] = {}
-    for each in hypotheses:
-        first = meanings.get(each.meaning)
-        meanings[each.meaning] = first._replace(share=first.share + each.share) if first else each
-    best, *others = meanings.values()
+    best = hypotheses[0]
+    masses = [math.exp(composite.weights.accepted.slope * (best.cost - each.cost)) for each in hypotheses]
+    shares = [mass / sum(masses) for mass in masses]
 
-    def timed(word: HeardWord) -> Word:
-        start, end = scores.starts[word.start], scores.starts[word.end - 1] + scores.frame_seconds
-        agreeing = sum(each.share for each in hypotheses if any(_agree(word, other) for other in each.words))
-        return Word(word.text, round(float(start), 3), round(float(end), 3), word.source, None, round(agreeing, 4))
+    agreement = [0.0] * len(best.words)
+    meanings: dict[Hashable, tuple[float, Hypothesis]] = {}
+    for each, share in zip(hypotheses, shares, strict=True):
+        earlier, first = meanings.get(each.meaning, (0.0, each))
+        meanings[each.meaning] = earlier + share, first
+        starts = {(word.text, word.start + slack) for word in each.words for slack in range(-SLACK, SLACK + 1)}
+        agreement = [
+            total + share * ((w.text, w.start) in starts) for w, total in zip(best.words, agreement, strict=True)
+        ]
 
-    result = reader.result(best.text, [timed(word) for word in best.words], best.command, round(best.share, 4))
+    words = [_timed(word, scores, share) for word, share in zip(best.words, agreement, strict=True)]
+    others = sorted(list(meanings.values())[1:], key=lambda pair: -pair[0])[: nbest - 1]
     alternatives = [
-        Alternative(each.text, round(each.share, 4), candidate(each.command or reader.nearest(each.text)))
-        for each in others[: nbest - 1]
+        Alternative(each.text, round(share, 4), candidate(each.command or reader.nearest(each.text)))
+        for share, each in others
     ]
-    return replace(result, alternatives=alternatives)
+    return replace(reader.result(best.text, words, command, round(confidence, 4)), alternatives=alternatives)
 
 
-def _hypotheses(composite: Composite, lattice: Lattice, reader: Reader, nbest: int) -> list[Hypothesis]:
-    """The best paths that differ in their words."""
+def read_path(composite: Composite, path: Path, reader: Reader) -> Hypothesis:
+    words = composite.words(path.steps)
+    text = " ".join(word.text for word in words)
+    command = reader.match(text) if path.in_grammar or composite.mode == Mode.NGRAM else None
+    return Hypothesis(path.cost, text, words, command)
+
+
+def _read_lattice(composite: Composite, lattice: Lattice, reader: Reader, nbest: int) -> list[Hypothesis]:
+    """The best few wordings from the grammar, and as many from the fallback."""
+    farthest = min((ending.cost for ending in lattice.endings), default=0) + (SUREST if nbest == 1 else math.inf)
+    paths = [path for side in lattice.sides() for path in islice(side.paths(farthest), PATHS_PER_MEANING * nbest)]
     found: dict[str, Hypothesis] = {}
-    best_cost = None
-    for path in islice(lattice.paths(), PATHS_PER_READING * nbest):
-        best_cost = path.cost if best_cost is None else best_cost
-        if path.cost - best_cost > FARTHEST_RIVAL and nbest == 1:
-            break
-        words = composite.words(path.steps)
-        text = " ".join(word.text for word in words)
-        if text not in found:
-            command = reader.match(text) if path.in_grammar or composite.mode == Mode.NGRAM else None
-            found[text] = Hypothesis(text, words, command, math.exp(best_cost - path.cost))
-    total = sum(each.share for each in found.values())
-    return [each._replace(share=each.share / total) for each in found.values()]
+    for path in sorted(paths):
+        hypothesis = read_path(composite, path, reader)
+        found.setdefault(hypothesis.text, hypothesis)
+    return list(found.values())
 
 
-def _agree(word: HeardWord, other: HeardWord) -> bool:
-    return word.text == other.text and word.start < other.end and other.start < word.end
+def _log_odds(hypotheses: Sequence[Hypothesis], holds: Callable[[Hypothesis], bool]) -> float:
+    masses = [math.exp(-SUREST)] * 2
+    for each in hypotheses:
+        masses[holds(each)] += math.exp(hypotheses[0].cost - each.cost)
+    return math.log(masses[True] / masses[False])
+
+
+def _timed(word: HeardWord, scores: Scores, confidence: float) -> Word:
+    start, end = scores.starts[word.start], scores.starts[word.end - 1] + scores.frame_seconds
+    return Word(word.text, round(float(start), 3), round(float(end), 3), word.source, None, round(confidence, 4))

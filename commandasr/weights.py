@@ -1,5 +1,6 @@
 """The numbers that balance the grammar, the n-gram and the audio, and the file that keeps tuned ones."""
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -45,6 +46,9 @@ class Calibration:
     slope: Cost
     bias: Shift
 
+    def confidence(self, log_odds: float) -> float:
+        return (1 + math.tanh((self.slope * log_odds + self.bias) / 2)) / 2
+
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid"))
 class Weights:
@@ -61,14 +65,16 @@ class Weights:
     first_backoff: Shift = 5.5  # for leaving it at the start
     comeback: Cost = 3.0  # for returning to it
     free_text: Cost = 1.0  # for entering a free-text slot
-    lead: Cost = 0.0  # how far a command must be ahead of the next likeliest command
-    accepted: Calibration = Calibration(1.0, 0.0)  # for commands
-    rejected: Calibration = Calibration(1.0, 0.0)  # for the other kinds
+    lead: Cost = 1.5  # how far a command must be ahead of the next likeliest command
+    accepted: Calibration = Calibration(0.68, -0.9)  # for commands
+    rejected: Calibration = Calibration(0.28, 1.0)  # for the other kinds
     backoff_after: tuple[Adjustment, ...] = ()  # added to the backoff of the states that follow a word
     words: tuple[Adjustment, ...] = ()  # added to a word's own cost
 
     def at_sensitivity(self, sensitivity: float) -> "Weights":
-        shift = (sensitivity - 0.5) * SENSITIVITY_RANGE
+        return self.with_backoffs_raised((sensitivity - 0.5) * SENSITIVITY_RANGE)
+
+    def with_backoffs_raised(self, shift: float) -> "Weights":
         return replace(self, backoff=self.backoff + shift, first_backoff=self.first_backoff + shift)
 
     def to_yaml(self) -> str:

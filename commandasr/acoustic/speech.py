@@ -43,7 +43,7 @@ def find_speech(samples: np.ndarray) -> list[np.ndarray]:
     speech, swing = VoiceDetector().feed(levelled), np.ptp(levelled.reshape(-1, CHUNK), axis=1)
     # Digital silence is far below any room's, and would skew the features' statistics.
     chunks, passages = np.flatnonzero(_with_margins(speech) & (swing > DIGITAL_SILENCE)), []
-    activity = speech + 10 * np.convolve(swing, np.ones(3), "same")
+    activity = speech + 10 * swing
     while len(chunks) >= SHORTEST_PASSAGE:
         cut = len(chunks)
         if cut > LONGEST_PASSAGE:

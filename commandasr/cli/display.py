@@ -30,6 +30,15 @@ def print_json(value: dict[str, Any]) -> None:
     click.echo(json.dumps(value))
 
 
+def print_table(header: list[str], rows: list[list[Any]]) -> None:
+    from tabulate import tabulate
+
+    if rows:
+        cells = [[inert(cell) for cell in row] for row in rows]
+        alignment = ["left", *["right"] * (len(header) - 1)]
+        click.echo(f"\n{tabulate(cells, header, disable_numparse=True, colalign=alignment)}")
+
+
 def print_result(result: Result, title: str | None = None) -> None:
     rows: list[tuple[str, str]] = [(result.kind, _marked_words(result))]
     if result.intent:

@@ -1,6 +1,5 @@
 """`eval`."""
 
-import re
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -8,53 +7,23 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from commandasr.cli.display import BAD_INPUT, complain, describe, inert, print_json
+from commandasr.cli.display import BAD_INPUT, complain, describe, inert, print_json, print_table
+from commandasr.cli.manifest_options import TakesSeveralSnrs, manifest_options, noise_conditions, read_clips
 from commandasr.cli.options import FILE, engine_options, grammar_options, json_option, open_recognizer
-from commandasr.errors import InputError
 
 if TYPE_CHECKING:
-    from commandasr.evaluation import Clip, Condition, NearMiss
+    from commandasr.evaluation import Clip, NearMiss
     from commandasr.evaluation.summary import Summary
     from commandasr.evaluation.trials import Trial
     from commandasr.grammar import Grammar
 
-USUAL_SNRS = (6.0, 9.0, 12.0, 15.0, 18.0, 21.0, 24.0)
-SNR = re.compile(r"[-+]?\d\d?(\.\d+)?|clean")
-
-
-class TakesSeveralSnrs(click.Command):
-    """`--snr 6 12 18`: click's options take a fixed number of values."""
-
-    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
-        joined: list[str] = []
-        for argument in args:
-            if joined[-2:-1] == ["--snr"] and SNR.fullmatch(argument.strip(",")):
-                joined[-1] += f",{argument}"
-            else:
-                joined.append(argument)
-        return super().parse_args(context, joined)
-
-
-def _read_snrs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[float | None]:
-    snrs = " ".join(given).replace(",", " ").split()
-    for snr in snrs:
-        if not SNR.fullmatch(snr):
-            raise click.BadParameter(f'{snr!r} is neither a number of decibels from -99 to 99 nor "clean"')
-    return list(dict.fromkeys(None if snr == "clean" else float(snr) for snr in snrs))
-
 
 @click.command("eval", cls=TakesSeveralSnrs)
 @grammar_options
-@click.argument("manifest", type=FILE)
+@manifest_options
 @engine_options
-@click.option("--noise", type=FILE, help="An audio file to mix into each clip.")
-@click.option(
-    "--snr", "snrs", multiple=True, metavar="DB...", callback=_read_snrs, help="Such as 6 12 clean. [default: 6 to 24]"
-)
 @click.option("--near-miss", is_flag=True, help="Remove values and intents, and count the clips still accepted.")
 @click.option("--remove", multiple=True, metavar="WORD,...", help="A near-miss test of the values with these words.")
-@click.option("--speak", is_flag=True, help="Say the rows that have no audio, in a synthetic voice.")
-@click.option("--seed", default=0, show_default=True, help="Chooses the stretches of noise and the near misses.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the acoustic model on this Dask cluster.")
 @click.option("--report", type=FILE, help="Write an HTML page with charts, and each failure's audio.")
 @click.option("--worst", type=click.IntRange(0), default=5, show_default=True, help="Failures to show in the terminal.")
@@ -78,23 +47,21 @@ def evaluate(
 
     Acoustic scores are cached, so a second run is quick, and a run that was stopped goes on where it was.
     """
-    from commandasr.evaluation import cluster, label_clips, read_manifest
-    from commandasr.evaluation.report import check_destination, sensitivities, write_report
+    from commandasr.evaluation import cluster, label_clips
+    from commandasr.evaluation.report import check_report, sensitivities, write_report
     from commandasr.evaluation.summary import Summary
-    from commandasr.evaluation.trials import Evaluation, unlearned
+    from commandasr.evaluation.trials import Evaluation
 
-    clips = read_manifest(manifest)
-    if not speak and (unspoken := next((clip for clip in clips if not clip.audio), None)):
-        raise InputError(f'{unspoken.place}: has no "audio"; give --speak to have a synthetic voice say its text')
+    clips = read_clips(manifest, speak)
     files = {"manifest": manifest, "noise": noise, **settings}
     if report:
-        check_destination(report, [*map(str, files.values()), *(clip.audio for clip in clips)])
-    conditions = _conditions(noise, snrs, seed)
+        check_report(report, [*map(str, files.values()), *(clip.audio for clip in clips)])
+    conditions = noise_conditions(noise, snrs, seed)
     recognizer = open_recognizer(**settings)
     clips = label_clips(clips, recognizer.grammar, context)
     negatives = _near_misses(recognizer.grammar, clips, remove, seed) if near_miss or remove else []
     if not settings["lm"]:
-        negatives = list(map(unlearned, negatives))
+        negatives = [each.unlearned() for each in negatives]
     with cluster.connect(scheduler, settings["model"]) if scheduler else nullcontext() as workers:
         engine = recognizer.load()
         swept = sensitivities(engine.composite.sensitivity) if report else []
@@ -117,17 +84,6 @@ def evaluate(
     sys.exit(BAD_INPUT if evaluation.unreadable else 0)
 
 
-def _conditions(noise: Path | None, snrs: list[float | None], seed: int) -> list["Condition"]:
-    from commandasr.evaluation import Condition, read_noise
-
-    if noise is None:
-        if any(snr is not None for snr in snrs):
-            raise InputError("--snr needs --noise FILE")
-        return [Condition()]
-    samples = read_noise(noise)
-    return [Condition() if snr is None else Condition(samples, snr, seed) for snr in snrs or USUAL_SNRS]
-
-
 def _near_misses(grammar: "Grammar", clips: list["Clip"], remove: tuple[str, ...], seed: int) -> list["NearMiss"]:
     from commandasr.evaluation import near_misses
 
@@ -148,28 +104,19 @@ def _print_summary(summary: "Summary", worst: int) -> None:
     for caveat in summary.caveats:
         click.secho(caveat, fg="yellow")
     rates = [[TITLES[name], r, r.interval, f"{r.count} of {r.of}"] for name, r in summary.rates.items() if r]
-    _print_table(["", "rate", "95% interval", "count"], rates)
+    print_table(["", "rate", "95% interval", "count"], rates)
     if len(summary.by_condition) > 1:
         names = [name for name in measured(summary.by_condition.values()) if not name.startswith("greedy")]
         rows = [[condition, *(row[name] or "" for name in names)] for condition, row in summary.by_condition.items()]
-        _print_table(["SNR", *(TITLES[name] for name in names)], rows)
+        print_table(["SNR", *(TITLES[name] for name in names)], rows)
     removals = [[", ".join(names), r, r.interval, f"{r.count} of {r.of}"] for names, r in summary.by_removal if r]
-    _print_table(["removed", "accepted", "95% interval", "count"], removals)
+    print_table(["removed", "accepted", "95% interval", "count"], removals)
     if summary.calibration:
         click.echo(f"\n{summary.calibration}")
     if shown := summary.failures[:worst]:
         click.secho(f"\nFailures, worst first: {len(shown)} of {len(summary.failures)}", bold=True)
     for trial in shown:
         _print_failure(trial)
-
-
-def _print_table(header: list[str], rows: list[list[Any]]) -> None:
-    from tabulate import tabulate
-
-    if rows:
-        cells = [[inert(cell) for cell in row] for row in rows]
-        alignment = ["left", *["right"] * (len(header) - 1)]
-        click.echo(f"\n{tabulate(cells, header, disable_numparse=True, colalign=alignment)}")
 
 
 def _print_failure(trial: "Trial") -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from commandasr.errors import NgramError
+from commandasr.files import check_destination
 
 if TYPE_CHECKING:
     from commandasr.ngram import Ngram
@@ -67,7 +67,7 @@ def train(
     def read(*paths: Path) -> Iterable[list[str]]:
         return ngram.read_sentences(paths, language, verbatim)
 
-    _check_output(output, [*texts, held_out, vocabulary])
+    check_destination(output, [*texts, held_out, vocabulary])
     model = ngram.train(
         read(*texts),
         held_out=read(held_out) if held_out else None,
@@ -99,7 +99,7 @@ def mix(
 
     if bool(held_out) == bool(weights):
         raise click.UsageError("Give either --held-out TEXT, or one --weight for each model.")
-    _check_output(output, [*arpas, held_out])
+    check_destination(output, [*arpas, held_out])
     models = [ngram.load_ngram(path) for path in arpas]
     if held_out:
         weights = tuple(ngram.mixing_weights(models, _test_text(models, held_out, language, verbatim)))
@@ -133,19 +133,6 @@ def _test_text(models: "list[Ngram]", path: Path, language: str, verbatim: bool)
     from commandasr import ngram
 
     return ngram.read_sentences([path], verbatim=True) if verbatim else ngram.read_sentences_for(models, path, language)
-
-
-def _check_output(output: Path, inputs: Iterable[Path | None]) -> None:
-    """Refuse before the work, which may be long."""
-    try:
-        if not output.parent.is_dir():
-            raise NgramError(f"{output}: can't write: there is no folder {output.parent}")
-        if output.exists() and not output.is_file():
-            raise NgramError(f"{output}: can't write: it is not an ordinary file")
-        if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
-            raise NgramError(f"{output}: the output would overwrite an input")
-    except OSError as error:
-        raise NgramError(f"{error.filename}: {error.strerror}") from error
 
 
 def _write(model: "Ngram", threshold: float | None, output: Path) -> None:

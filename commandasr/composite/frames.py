@@ -9,27 +9,26 @@ from commandasr.weights import Weights
 UNCLEAR, CLEAR = 0.65, 0.95  # between these probabilities, a word goes from not heard to clearly heard
 NEIGHBOURHOOD = 7  # frames over which the model's doubt is averaged
 NEAR_TIE = 3.0  # nats; a token within about this of certainty does not quite contradict what was heard
-EXPONENTS = [0.5, 1, 1]
 USUAL_FRAME_SECONDS = 0.08
-DEAREST = 100.0  # stands in for a probability of zero
+DEAREST = 80.0  # stands in for a probability of zero
 
 
 def frame_costs(log_probs: np.ndarray, frame_seconds: float, speller: Speller, weights: Weights) -> FrameCosts:
-    # A model with more frames a second gives the same evidence more times.
+    # A model with more frames a second has more blanks, and gives much the same evidence more times.
     rate = min(1.0, frame_seconds / USUAL_FRAME_SECONDS)
     costs = np.minimum(-log_probs, DEAREST, dtype=np.float32)
     probabilities = np.exp(-costs)
     # Each word has one token with a space in it, so these mark where a word was heard.
     clarity = np.interp(probabilities[:, speller.spaced_tokens].sum(axis=1), [UNCLEAR, CLEAR], [0, 1])
-    contradiction = (weights.contradiction * rate ** EXPONENTS[2] * clarity[:, None]).astype(np.float32) * -np.expm1(
-        costs / -NEAR_TIE
-    )
+    heard = clarity > 0
+    distance = 1 - np.exp(costs[heard] / -NEAR_TIE)
+    contradiction = (weights.contradiction * clarity[heard, None]).astype(np.float32) * distance
 
     # Noise spreads the probability over many tokens. There the audio counts for less, and so the grammar for more.
     entropy = _smoothed((probabilities * costs).sum(axis=1))
-    costs *= (rate ** EXPONENTS[0] / (1 + weights.doubt * entropy[:, None])).astype(np.float32)
-    costs += contradiction
-    costs[:, speller.blank] += weights.blank * rate ** EXPONENTS[1]
+    costs *= (np.cbrt(rate) / (1 + weights.doubt * entropy[:, None])).astype(np.float32)
+    costs[heard] += contradiction
+    costs[:, speller.blank] += weights.blank * rate
 
     # Calling a short word blank is cheap, and would turn "don't open it" into "open it".
     gap = costs[:, speller.blank] + weights.skip * clarity

@@ -70,7 +70,7 @@ def _part(
     words: np.ndarray,
     names: np.ndarray,
 ) -> Part:
-    by_source, by_end = np.argsort(arcs.source, kind="stable"), np.argsort(ends, kind="stable")
+    by_source, by_end = np.argsort(arcs.source << 20 | arcs.token), np.argsort(ends, kind="stable")
     return Part(
         state_count=state_count,
         lookahead=lookahead.astype(np.float32),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+from commandasr.engine import Engine, default_ngram_for
 from commandasr.evaluation.clips import Clip
 from commandasr.evaluation.removal import Values
 from commandasr.grammar import Grammar, Reading
@@ -22,10 +23,17 @@ class NearMiss:
     grammar: Grammar
     intents: tuple[str, ...] | None  # the ones left on; None when values were removed
     clips: dict[int, Clip]  # by index among the clips given, and now labelled as not commands
-    ngram: Ngram | None = None  # in place of the engine's: see `trials.unlearned`
+    ngram: Ngram | None = None  # in place of the engine's: see `unlearned`
 
     def reader(self, clip: Clip) -> Reader:
         return Reader(self.grammar, clip.context, self.intents)
+
+    def unlearned(self) -> "NearMiss":
+        """With the smaller grammar's default n-gram. The whole grammar's knows the removed words, which flatters."""
+        return self if self.intents is not None else replace(self, ngram=default_ngram_for(self.grammar))
+
+    def applied_to(self, engine: Engine, **changes: Any) -> Engine:
+        return engine.varied(grammar=self.grammar, ngram=self.ngram or engine.composite.ngram, **changes)
 
 
 def near_misses(

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -18,7 +17,7 @@ from commandasr.evaluation import charts, metrics
 from commandasr.evaluation.calibration import calibration_bins
 from commandasr.evaluation.summary import Summary, circumstances, failure_name
 from commandasr.evaluation.trials import Evaluation, Trial
-from commandasr.files import replacing
+from commandasr.files import check_destination, replacing
 
 MOST_PLAYERS = 900  # Chromium stops making them at 1,000 a page
 LONGEST_AUDIO = 60  # seconds
@@ -29,14 +28,10 @@ def sensitivities(chosen: float) -> list[float]:
     return sorted({chosen, *(step / 10 for step in range(11))})
 
 
-def check_destination(path: Path, inputs: Iterable[Any]) -> None:
-    """Before the long run, and not after it."""
-    if not (os.access(path.parent, os.W_OK) and path.parent.is_dir()):
-        raise InputError(f"{path}: can't write: {path.parent} is not a folder that can be written to")
-    if os.access(path, os.F_OK):
-        is_input = any(each and os.access(each, os.F_OK) and path.samefile(each) for each in inputs)
-        if is_input or not path.is_file() or path.suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"{path}: is an input or not an HTML file, so the report won't replace it")
+def check_report(path: Path, inputs: Iterable[Any]) -> None:
+    check_destination(path, inputs)
+    if path.exists() and path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: is not an HTML file, so the report won't replace it")
 
 
 def write_report(path: Path, evaluation: Evaluation, summary: Summary, settings: Mapping[str, Any]) -> None:

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import Protocol
 
@@ -20,7 +19,7 @@ from commandasr.acoustic.speech import Scores, score_speech
 from commandasr.errors import AudioError, InputError
 from commandasr.evaluation.cache import Entry, source_stamp
 from commandasr.evaluation.clips import Clip
-from commandasr.evaluation.noise import mix_noise, read_noise
+from commandasr.evaluation.noise import mix_noise
 
 # Taken on import: an upgrade during a long run must not file the old code's scores under the new code's name.
 FRONT_END = source_stamp(speech, features, voice, acoustic_model)
@@ -61,17 +60,14 @@ class Workers(Protocol):
 def score_clips(
     model: AcousticModel,
     clips: Sequence[Clip],
-    noise: str | PathLike[str] | None = None,
-    snr: float | None = None,
+    condition: Condition | None = None,
     *,
-    seed: int = 0,
     workers: Workers | None = None,
     progress: bool = False,
 ) -> list[Scores]:
     """Each clip's scores. A clip that can't be read raises AudioError; `each_score` goes on instead."""
-    condition = Condition(None if noise is None else read_noise(noise), snr, seed)
     found = []
-    for scores in each_score(model, with_progress(clips, "Scoring", progress), condition, workers):
+    for scores in each_score(model, with_progress(clips, "Scoring", progress), condition or Condition(), workers):
         if isinstance(scores, AudioError):
             raise scores
         found.append(scores)

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from commandasr.acoustic.speech import Scores
-from commandasr.engine import GRAMMAR_SAMPLES, Engine
+from commandasr.engine import Engine
 from commandasr.errors import AudioError
 from commandasr.evaluation.clips import Clip
 from commandasr.evaluation.judging import Outcome, judge
 from commandasr.evaluation.negatives import NearMiss
 from commandasr.evaluation.scoring import Condition, Workers, each_score, with_progress
-from commandasr.ngram import default_ngram
 from commandasr.result import Result
 
 BATCH = 32  # clips whose scores are held at once; each batch builds every variant of the engine anew
@@ -67,10 +66,9 @@ class Evaluation:
         clips = {index: variant.clips[index] for index in batch if index in variant.clips}
         if not clips:
             return
-        ngram = self.engine.composite.ngram if variant.ngram is None else variant.ngram
 
         def decoded(sensitivity: float) -> dict[int, Result]:
-            engine = self.engine.varied(grammar=variant.grammar, ngram=ngram, sensitivity=sensitivity)
+            engine = variant.applied_to(self.engine, sensitivity=sensitivity)
             return {index: engine.decode(batch[index], variant.reader(clip)) for index, clip in clips.items()}
 
         own = self.engine.composite.sensitivity
@@ -87,11 +85,3 @@ class Evaluation:
                 greedy=self.engine.model.alphabet.greedy(batch[index].log_probs),
                 swept=tuple(outcomes[sensitivity] for sensitivity in self.sensitivities),
             )
-
-
-def unlearned(near_miss: NearMiss) -> NearMiss:
-    """With the default n-gram of the smaller grammar. The whole grammar's knows the removed words, which flatters."""
-    if near_miss.intents is not None:  # switching intents off never changes the n-gram
-        return near_miss
-    grammar = near_miss.grammar
-    return replace(near_miss, ngram=default_ngram(grammar.sample(GRAMMAR_SAMPLES, seed=0), grammar.language))

@@ -23,7 +23,7 @@ class SearchGraph(NamedTuple):
     lookahead: np.ndarray  # an estimate of what the word will cost at its end; only pruning uses it
     first_arc: np.ndarray
     first_end: np.ndarray
-    # Tokens that lead on from a node
+    # Tokens that lead on from a node, in their order
     arc_token: np.ndarray
     arc_node: np.ndarray
     # Words that end at a node
@@ -68,8 +68,10 @@ class Beams(NamedTuple):
 
     overall: float = 20.0  # behind the best of all
     fallback: float = 9.0  # for one that is in the n-gram or has been, behind the best of its kind
+    token: float = 11.0  # behind the frame's best token, for one that the n-gram may take
     lattice: float = 10.0  # for other words that reach the same place, to be kept as an alternative
     most_active: int = 300
+    most_tokens: int = 16  # for the n-gram: where the model has no idea, a thousand are within any beam
 
 
 class Place(NamedTuple):

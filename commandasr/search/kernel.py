@@ -8,7 +8,18 @@ import numpy as np
 from numba import njit
 
 from commandasr.ngram import NgramArrays, advance
-from commandasr.search.arrays import BACKOFF, FREE_TEXT, NONE, SPELLED_TOKEN, WORD, FrameCosts, Past, Place, SearchGraph
+from commandasr.search.arrays import (
+    BACKOFF,
+    FREE_TEXT,
+    NONE,
+    SPELLED_TOKEN,
+    WORD,
+    Beams,
+    FrameCosts,
+    Past,
+    Place,
+    SearchGraph,
+)
 from commandasr.search.frontier import (
     Frontier,
     clear,
@@ -49,12 +60,13 @@ def take_frames(graph: SearchGraph, ngram: NgramArrays, frontier: Frontier, cost
         if len(frontier.trace) - counts["rows"] < 4 * len(frontier.hypotheses):
             return frame
         survivors, rows = _survivors(graph, frontier), counts["rows"]
+        likely = _likely_tokens(costs.token[frame], graph.blank, frontier.beams)
         counts["frames"] += 1
         # A frontier that fills up has turned paths away by their order, not their cost: take that frame again.
         for beam_share in BEAM_SHARES:
             counts["rows"] = rows
             clear(frontier, beam_share)
-            _take_frame(graph, ngram, frontier, survivors, costs.token[frame], costs.gap[frame])
+            _take_frame(graph, ngram, frontier, survivors, costs.token[frame], costs.gap[frame], likely)
             if has_room(frontier):
                 break
     return len(costs.gap)
@@ -97,49 +109,72 @@ def _one_side(graph: SearchGraph, survivors: np.ndarray) -> np.ndarray:
     return survivors[(survivors["strayed"] == 0) | (survivors["origin"] == NO_WORD_YET)]
 
 
+@njit(cache=True, nogil=True)
+def _likely_tokens(costs: np.ndarray, blank: int, beams: Beams) -> np.ndarray:
+    """Cheapest first."""
+    tokens = np.flatnonzero(costs < costs.min() + beams.token)
+    tokens = tokens[tokens != blank]
+    if len(tokens) > beams.most_tokens:
+        tokens = tokens[np.argpartition(costs[tokens], beams.most_tokens)[: beams.most_tokens]]
+    return tokens[np.argsort(costs[tokens])]
+
+
 @kernel
 def _take_frame(
-    graph: SearchGraph, ngram: NgramArrays, frontier: Frontier, survivors: np.ndarray, costs: np.ndarray, gap: float
+    graph: SearchGraph,
+    ngram: NgramArrays,
+    frontier: Frontier,
+    survivors: np.ndarray,
+    costs: np.ndarray,
+    gap: float,
+    likely: np.ndarray,
 ) -> None:
-    cheapest_token = np.inf
-    for token, cost in enumerate(costs):
-        if token != graph.blank:
-            cheapest_token = min(cheapest_token, cost)
-
     for row in survivors:
         if not has_room(frontier):
             return
         place, past = place_of(row), past_of(row)
         node, history, resume, origin, strayed, last = place
-        is_between_words = graph.state[node] != NONE
+        is_between_words, is_fallback = graph.state[node] != NONE, _is_fallback(graph, place)
         pause = gap if is_between_words else costs[graph.blank]
         _offer(graph, frontier, Place(node, history, resume, origin, strayed, graph.blank), dearer(past, pause))
         if last != graph.blank:
             _offer(graph, frontier, place, dearer(past, costs[last]))
 
-        budget = cutoff(frontier, _is_fallback(graph, place)) - past.cost - graph.lookahead[node]
-        if cheapest_token >= budget:
-            continue
         if is_between_words:
             past = Past(past.cost, past.trace, past.words, frontier.counts[0]["frames"] - 1)
-        for arc in range(graph.first_arc[node], graph.first_arc[node + 1]):
-            token = wide(graph.arc_token[arc])
-            if costs[token] < budget and token != last:
-                onward = Place(wide(graph.arc_node[arc]), history, resume, origin, strayed, token)
-                _take_token(graph, ngram, frontier, onward, dearer(past, costs[token]))
+        spent, first, end = past.cost + graph.lookahead[node], graph.first_arc[node], graph.first_arc[node + 1]
+        if node < graph.vocabulary_root:
+            for arc in range(first, end):
+                if spent + costs[graph.arc_token[arc]] < cutoff(frontier, is_fallback):
+                    _take_arc(graph, ngram, frontier, place, past, costs, arc)
+            continue
+        # The n-gram has an arc for nearly every token, so there it is quicker to start from the tokens.
+        for token in likely:
+            if spent + costs[token] >= cutoff(frontier, True):
+                break
+            arc = first + np.searchsorted(graph.arc_token[first:end], token)
+            while arc < end and graph.arc_token[arc] == token:
+                _take_arc(graph, ngram, frontier, place, past, costs, arc)
+                arc += 1
 
 
 @inlined
-def _take_token(graph: SearchGraph, ngram: NgramArrays, frontier: Frontier, place: Place, past: Past) -> None:
-    node = place.node
+def _take_arc(
+    graph: SearchGraph, ngram: NgramArrays, frontier: Frontier, before: Place, past: Past, costs: np.ndarray, arc: int
+) -> None:
+    node, token = wide(graph.arc_node[arc]), wide(graph.arc_token[arc])
+    if token == before.token:  # without a blank between them, the two would be one
+        return
+    place = Place(node, before.history, before.resume, before.origin, before.strayed, token)
+    past = dearer(past, costs[token])
     is_spelled = node >= graph.first_speller_node
     if is_spelled:
-        past = dearer(past, graph.spelling_cost[place.token])
+        past = dearer(past, graph.spelling_cost[token])
     if past.cost + graph.lookahead[node] >= cutoff(frontier, _is_fallback(graph, place)) or not has_room(frontier):
         return
     if is_spelled:
-        trace = record(frontier, SPELLED_TOKEN, past.trace, place.token, NONE, 0.0)
-        past = Past(past.cost, trace, mix(past.words, place.token), past.word_start)
+        trace = record(frontier, SPELLED_TOKEN, past.trace, token, NONE, 0.0)
+        past = Past(past.cost, trace, mix(past.words, token), past.word_start)
     if graph.first_arc[node] < graph.first_arc[node + 1]:
         _offer(graph, frontier, place, past)
     for end in range(graph.first_end[node], graph.first_end[node + 1]):

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,10 +45,15 @@ class Lattice:
     endings: list[Ending]
     open_nodes: np.ndarray  # where the best path's words lead without a backoff
 
-    def paths(self) -> Iterator[Path]:
+    def sides(self) -> tuple["Lattice", "Lattice"]:
+        """The paths that stay in the grammar, and the rest."""
+        inside, outside = ([each for each in self.endings if each.in_grammar == side] for side in (True, False))
+        return replace(self, endings=inside), replace(self, endings=outside)
+
+    def paths(self, dearest: float = np.inf) -> Iterator[Path]:
         """By rising cost. The same words come at most twice: once in the grammar, and once not."""
         waiting, seen = sorted(self.endings), set()
-        while waiting:
+        while waiting and waiting[0].cost <= dearest:
             path, detours = self.follow(heapq.heappop(waiting))
             wording = path.in_grammar, *(step.tokens or self.names.item(step.item) for step in path.steps)
             if wording not in seen:

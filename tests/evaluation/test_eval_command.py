@@ -88,7 +88,7 @@ def test_the_report_holds_everything_and_users_text_stays_text(run, tmp_path, ex
     [
         (["--snr", "6"], "--snr needs --noise"),
         (["--snr", "nan"], "neither a number"),
-        (["--report", "m.jsonl"], "won't replace it"),
+        (["--report", "m.jsonl"], "would overwrite an input"),
         (["--report", "nowhere/r.html"], "can't write"),
     ],
 )

@@ -1,5 +1,4 @@
 from commandasr.evaluation import Clip, label_clips, near_misses, read_manifest
-from commandasr.evaluation.trials import unlearned
 from commandasr.grammar import load_grammar
 
 GRAMMAR = """
@@ -49,7 +48,7 @@ def test_values_that_were_set_later_are_the_ones_removed(tmp_path):
 def test_the_default_ngram_forgets_removed_values(tmp_path):
     grammar = compiled(tmp_path).with_list("device", ["zorblat", "quindle"])
     (found,) = near_misses(grammar, said(grammar, "start the zorblat"), [["zorblat"]])
-    assert {"zorblat", "quindle"} & set(unlearned(found).ngram.words) == {"quindle"}
+    assert {"zorblat", "quindle"} & set(found.unlearned().ngram.words) == {"quindle"}
 
 
 def test_jsgf_slots_lose_their_alternatives(tmp_path):

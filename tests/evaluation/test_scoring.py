@@ -64,7 +64,7 @@ def test_the_cache_goes_by_content_model_and_front_end(model, clips, runs, tmp_p
     first = score_clips(model, clips[:1])
     assert same(first, score_clips(model, [Clip(shutil.copy(clips[0].audio, tmp_path))]))
     assert len(runs) == 1
-    score_clips(model, clips[:1], clips[1].audio, 6)
+    score_clips(model, clips[:1], Condition(read_noise(clips[1].audio), 6))
     score_clips(replace(model, folder=tmp_path), clips[:1])
     monkeypatch.setattr(scoring, "FRONT_END", b"edited")
     score_clips(model, clips[:1])

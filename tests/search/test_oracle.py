@@ -18,7 +18,7 @@ from commandasr.ngram import advance
 from commandasr.search import Beams
 from tests.search.toy import composite
 
-NO_BEAM = Beams(overall=1e4, fallback=1e4, lattice=12.0, most_active=20_000)
+NO_BEAM = Beams(overall=1e4, fallback=1e4, token=1e4, lattice=12.0, most_active=20_000)
 ALPHABETS = [[" a", " b", " ab", "a", "b", "ba", " "], ["a", "b", " "]]
 WORDS = ["a", "b", "ab", "ba", "aa", "aba"]
 

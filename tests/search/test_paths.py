@@ -137,11 +137,16 @@ def test_an_intent_that_is_switched_off_is_only_speech(model):
 
 
 def test_alternatives_are_other_meanings_and_share_the_confidence(model):
-    heard = result(model, "turn", [{" on": 0.6, " off": 0.4}, {" the": 0.5, "": 0.5}], "den light", nbest=2)
+    heard = result(model, "turn", [{" on": 0.8, " off": 0.2}, {" the": 0.5, "": 0.5}], "den light", nbest=2)
     [other] = heard.alternatives
     assert (heard.slots["state"], other.candidate.slots["state"]) == ("on", "off")
     assert 0.5 < heard.confidence < 0.99 and other.confidence < 0.5
     assert heard.words[1].confidence < heard.words[-1].confidence
+
+
+def test_a_tie_between_two_commands_is_neither(model):
+    heard = result(model, "turn", [{" on": 0.52, " off": 0.48}], "den light")
+    assert (heard.kind, heard.intent, heard.candidate.slots["state"]) == ("partial", None, "on")
 
 
 @pytest.mark.parametrize(("text", "more"), [("lock", False), ("turn on hall light", False), ("note eggs", True)])
