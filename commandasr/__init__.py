@@ -1,14 +1,17 @@
 """Offline voice commands: a grammar and an n-gram in one search."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from commandasr.errors import AudioError, CommandAsrError, GrammarError, InputError, ModelError, NgramError
 from commandasr.result import Alternative, Candidate, Result, Word
 
 if TYPE_CHECKING:
+    from commandasr.acoustic.model import AcousticModel
     from commandasr.recognizer import Recognizer
 
 __all__ = [
+    "AcousticModel",
     "Alternative",
     "AudioError",
     "Candidate",
@@ -22,11 +25,11 @@ __all__ = [
     "Word",
 ]
 
+# These are imported when they are first wanted, so that `--help` answers at once.
+_HEAVY = {"AcousticModel": "commandasr.acoustic.model", "Recognizer": "commandasr.recognizer"}
+
 
 def __getattr__(name: str) -> Any:
-    """The grammar compiler is imported when it is first wanted, so that `--help` answers at once."""
-    if name != "Recognizer":
+    if name not in _HEAVY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from commandasr.recognizer import Recognizer
-
-    return Recognizer
+    return getattr(import_module(_HEAVY[name]), name)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from commandasr.acoustic.model import AcousticModel, load_model
+from commandasr.acoustic.model import AcousticModel
 from commandasr.acoustic.speech import Scores
 from commandasr.bundle import Bundle
 from commandasr.composite import Composite, Speller, Weights
@@ -35,7 +35,7 @@ class Engine:
     def load(
         cls,
         grammar: Grammar,
-        model: str | Path,
+        acoustic: AcousticModel,
         lm: str | Path | None,
         weights: Weights,
         mode: Mode,
@@ -43,9 +43,8 @@ class Engine:
         bundle: Bundle | None = None,
     ) -> "Engine":
         ngram = load_ngram(Path(lm)) if lm else bundle.ngram() if bundle else default_ngram_for(grammar)
-        acoustic = load_model(model)
         if bundle:
-            bundle.check_tokens(acoustic.alphabet, model)
+            bundle.check_tokens(acoustic.alphabet, acoustic.folder.name)
         return cls(
             acoustic,
             Composite(grammar, ngram, Speller(acoustic.alphabet), weights, mode, sensitivity, acoustic.frame_seconds),

@@ -1,7 +1,7 @@
 """The public way in. Numba and ONNX Runtime are imported with the first audio, so that typed text starts quickly."""
 
 import threading
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,11 +14,12 @@ from commandasr.result import Result
 from commandasr.weights import Weights, read_weights
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from commandasr.acoustic.audio import Audio
+    from commandasr.acoustic.model import AcousticModel
     from commandasr.engine import Engine
     from commandasr.streaming import Stream
-
-MOST_READINGS = 100
 
 
 class Recognizer:
@@ -26,22 +27,26 @@ class Recognizer:
 
     Args:
         grammar: A YAML or JSGF file, a folder of them, a bundle, or the name of a shipped grammar.
-        model: `default`, `small`, or the folder of an ONNX model.
+        model: `default`, `small`, a model's folder or its name on the hub, or an `AcousticModel.external`.
         lm: An ARPA file to use in place of the default n-gram.
         weights: A file from `commandasr tune`, to use in place of the heuristic weights.
         mode: `parallel`, `exclusive`, `grammar` or `ngram`.
         sensitivity: From 0 to 1. Higher accepts more commands, right and wrong.
+        threads: How many the acoustic model uses; by default, one a core.
+        providers: ONNX Runtime's execution providers, in order of preference; by default, the CPU.
     """
 
     def __init__(
         self,
         grammar: str | Path,
         *,
-        model: str | Path = "default",
+        model: "str | Path | AcousticModel" = "default",
         lm: str | Path | None = None,
         weights: str | Path | None = None,
         mode: str = "parallel",
         sensitivity: float = 0.5,
+        threads: int | None = None,
+        providers: Sequence[str] = (),
     ) -> None:
         if mode not in list(Mode):
             raise InputError(f"mode must be one of {', '.join(Mode)}, not {mode!r}")
@@ -50,7 +55,8 @@ class Recognizer:
         self.bundle = open_bundle(grammar) if is_bundle(grammar) else None
         self.grammar = self._first_grammar = self.bundle.grammar if self.bundle else load_grammar(grammar)
         chosen = read_weights(weights) if weights else (self.bundle and self.bundle.weights) or Weights()
-        self._settings = model, lm, chosen, Mode(mode), sensitivity, self.bundle
+        self._model, self._runtime = model, (threads, providers)
+        self._settings = lm, chosen, Mode(mode), sensitivity, self.bundle
         self._engine: Engine | None = None
         self._changing = threading.Lock()
 
@@ -67,12 +73,25 @@ class Recognizer:
         from commandasr.acoustic.audio import read_audio
         from commandasr.acoustic.speech import score_speech
 
-        if not 1 <= nbest <= MOST_READINGS:
-            raise InputError(f"nbest must be from 1 to {MOST_READINGS}, not {nbest}")
         samples = read_audio(audio, sample_rate)
         engine = self.load()
         reader = Reader(engine.composite.grammar, context, intents)
         return engine.decode(score_speech(engine.model, samples), reader, nbest)
+
+    def recognize_scores(
+        self,
+        log_probs: "np.ndarray",
+        *,
+        nbest: int = 1,
+        context: Mapping[str, Any] | None = None,
+        intents: Collection[str] | None = None,
+    ) -> Result:
+        """Recognise from the caller's own CTC output, [frames, tokens]: log-probabilities or logits."""
+        from commandasr.acoustic.speech import given_scores
+
+        engine = self.load()
+        reader = Reader(engine.composite.grammar, context, intents)
+        return engine.decode(given_scores(engine.model, log_probs), reader, nbest)
 
     def stream(
         self,
@@ -102,12 +121,17 @@ class Recognizer:
 
     def load(self) -> "Engine":
         """Load the models now, rather than with the first audio."""
+        from commandasr.acoustic.model import AcousticModel, load_model
         from commandasr.engine import Engine
 
         if self._engine is None:
             with self._changing:
-                # From the grammar as it was read, so that results don't depend on when a list was set.
-                self._engine = self._engine or Engine.load(self._first_grammar, *self._settings).varied(
-                    grammar=self.grammar
-                )
+                if self._engine is None:
+                    given = self._model
+                    model = given if isinstance(given, AcousticModel) else load_model(given, *self._runtime)
+                    # From the grammar as it was read, so that results don't depend on when a list was set.
+                    engine = Engine.load(self._first_grammar, model, *self._settings)
+                    self._engine = (
+                        engine if self.grammar is self._first_grammar else engine.varied(grammar=self.grammar)
+                    )
         return self._engine

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from commandasr.acoustic.speech import Scores
 from commandasr.composite import Composite, HeardWord
+from commandasr.errors import InputError
 from commandasr.grammar import Reading
 from commandasr.meaning import Reader, candidate
 from commandasr.modes import Mode
 from commandasr.result import Alternative, Result, Word
 from commandasr.search import Lattice, Path
 
+MOST_READINGS = 100
 PATHS_PER_MEANING = 5  # many wordings mean the same
 SLACK = 2  # frames by which two paths may differ on a word's start and still agree on the word
 SUREST = 14.0  # log-odds; the beam hides a rival that is much further behind
@@ -37,6 +39,8 @@ class Decision(NamedTuple):
 
 
 def decide(composite: Composite, lattice: Lattice, reader: Reader, nbest: int = 1) -> Decision:
+    if not 1 <= nbest <= MOST_READINGS:
+        raise InputError(f"nbest must be from 1 to {MOST_READINGS}, not {nbest}")
     hypotheses = _read_lattice(composite, lattice, reader, nbest)
     if not hypotheses:
         return Decision([], None, 1.0)

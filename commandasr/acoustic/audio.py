@@ -1,6 +1,8 @@
 """Any audio as 16 kHz mono floats."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
@@ -14,7 +16,8 @@ from commandasr.errors import AudioError
 SAMPLE_RATE = 16_000
 LOWEST_RATE, HIGHEST_RATE = 4_000, 384_000
 MOST_CHANNELS = 64
-BLOCK = 1 << 18
+LONGEST_HOURS = 2
+BLOCK = 1 << 16
 HEADER, NO_LENGTH = 128, b"data\0\0\0\0"  # of a WAV file
 
 Audio = str | PathLike[str] | np.ndarray | bytes
@@ -46,20 +49,34 @@ def as_floats(audio: np.ndarray | bytes) -> np.ndarray:
     return (samples / half - (samples.dtype.kind == "u")).astype(np.float32)
 
 
-def _read_file(path: Path) -> np.ndarray:
+@contextmanager
+def open_audio(path: Path) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
+    """A file's sample rate, and its samples in mono a block at a time."""
+
+    def blocks(file: soundfile.SoundFile) -> Iterator[np.ndarray]:
+        while len(block := file.read(BLOCK, "float32")):
+            yield _mono(block, path)
+
     try:
-        with path.open("rb") as stream, soundfile.SoundFile(_readable(stream)) as file:
-            _check_rate(file.samplerate, path)
-            resampler = soxr.ResampleStream(file.samplerate, SAMPLE_RATE, 1)
-            convert = resampler.resample_chunk if file.samplerate != SAMPLE_RATE else np.asarray
-            pieces = []
-            while len(block := file.read(BLOCK, "float32")):
-                pieces.append(convert(_mono(block, path)))
-            return np.concatenate([*pieces, resampler.resample_chunk(np.zeros(0, np.float32), last=True)])
-    except soundfile.LibsndfileError as error:
-        raise AudioError(f"{path}: can't be read as audio: {error.error_string}") from error
+        stream = path.open("rb")
     except OSError as error:
         raise AudioError(f"{path}: {error.strerror}") from error
+    try:
+        with stream, soundfile.SoundFile(_readable(stream)) as file:
+            _check_rate(file.samplerate, path)
+            yield file.samplerate, blocks(file)
+    except soundfile.LibsndfileError as error:
+        raise AudioError(f"{path}: can't be read as audio: {error.error_string}") from error
+
+
+def _read_file(path: Path) -> np.ndarray:
+    with open_audio(path) as (rate, blocks):
+        resampler, pieces, length = soxr.ResampleStream(rate, SAMPLE_RATE, 1), [], 0
+        for block in blocks:
+            if (length := length + len(block)) > LONGEST_HOURS * 3600 * rate:
+                raise AudioError(f"{path}: is over {LONGEST_HOURS} hours long; `listen --input` takes any length")
+            pieces.append(block if rate == SAMPLE_RATE else resampler.resample_chunk(block))
+        return np.concatenate([*pieces, resampler.resample_chunk(np.zeros(0, np.float32), last=True)])
 
 
 def _readable(stream: io.BufferedReader) -> BinaryIO:

@@ -1,6 +1,7 @@
 """What each family of models takes as input."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -40,6 +41,30 @@ def normalise(mel: np.ndarray, prior_frames: float) -> np.ndarray:
     mean = own * mel.mean(axis=0) + (1 - own) * usual_mean
     variance = own * mel.var(axis=0, ddof=1) + (1 - own) * usual_deviation**2
     return ((mel - mean) / (np.sqrt(variance) + 1e-5)).astype(np.float32)
+
+
+def kaldi_fbank(samples: np.ndarray, bins: int) -> np.ndarray:
+    import kaldi_native_fbank as kaldi
+
+    return _kaldi_features(kaldi.OnlineFbank, kaldi.FbankOptions(), samples, bins)
+
+
+def kaldi_mfcc(samples: np.ndarray, bins: int) -> np.ndarray:
+    """Kaldi's high-resolution form, with as many coefficients as bins."""
+    import kaldi_native_fbank as kaldi
+
+    options = kaldi.MfccOptions()
+    options.num_ceps, options.use_energy = bins, False
+    return _kaldi_features(kaldi.OnlineMfcc, options, samples, bins)
+
+
+def _kaldi_features(extractor_type: Any, options: Any, samples: np.ndarray, bins: int) -> np.ndarray:
+    options.frame_opts.dither, options.frame_opts.snip_edges = 0, False
+    options.mel_opts.num_bins, options.mel_opts.low_freq, options.mel_opts.high_freq = bins, 20, 7600
+    extractor = extractor_type(options)
+    extractor.accept_waveform(SAMPLE_RATE, samples.tolist())
+    extractor.input_finished()
+    return np.array([extractor.get_frame(index) for index in range(extractor.num_frames_ready)], np.float32)
 
 
 @cache

@@ -7,11 +7,12 @@ import numpy as np
 from commandasr.acoustic.audio import SAMPLE_RATE
 from commandasr.acoustic.model import AcousticModel
 from commandasr.acoustic.voice import CHUNK, VoiceDetector
+from commandasr.errors import InputError
 
 SURELY_SPEECH, STILL_SPEECH = 0.5, 0.3  # a stretch of speech stays above the second and somewhere passes the first
 CHUNKS_BEFORE, CHUNKS_AFTER = 4, 1  # the detector is late to rise, and later to fall
 LONGEST_PASSAGE = 940  # chunks (30 s) scored at once: attention grows with the square of this
-SHORTEST_PASSAGE = 3
+SHORTEST_PASSAGE = 4
 DIGITAL_SILENCE = 1e-5  # of the peak
 
 
@@ -26,9 +27,20 @@ def score_speech(model: AcousticModel, samples: np.ndarray) -> Scores:
     log_probs, starts = [np.zeros((0, len(model.alphabet.tokens)), np.float32)], [np.zeros(0)]
     for places in find_speech(samples):
         log_probs.append(model.score(_levelled(samples[places])))
-        frames = np.minimum(np.arange(len(log_probs[-1])) * model.samples_per_frame, len(places) - 1)
+        frames = np.minimum(np.arange(len(log_probs[-1])) * model.layout.samples_per_frame, len(places) - 1)
         starts.append(places[frames] / SAMPLE_RATE)
     return Scores(np.concatenate(log_probs), np.concatenate(starts), model.frame_seconds)
+
+
+def given_scores(model: AcousticModel, logits: np.ndarray) -> Scores:
+    logits, count = np.asarray(logits, np.float32), len(model.alphabet.tokens)
+    if logits.shape[1:] != (count,) or not np.isfinite(logits.max(axis=1)).all():
+        raise InputError(
+            f"scores must be numbers in an array of [frames, {count}]; these have the shape {logits.shape}"
+        )
+    if logits.size and logits.min() >= 0 and np.allclose(logits.sum(axis=1), 1, atol=1e-3):
+        raise InputError("these scores are probabilities; give their logarithms")
+    return Scores(model.alphabet.log_probs(logits), np.arange(len(logits)) * model.frame_seconds, model.frame_seconds)
 
 
 def find_speech(samples: np.ndarray) -> list[np.ndarray]:

@@ -1,12 +1,15 @@
 """Converted models in the cache: fetched and made once, whole or not at all, and then used with no network."""
 
 import logging
+import re
 import shutil
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
+from safetensors import SafetensorError
 
 from commandasr.errors import ModelError
 from commandasr.files import cache_folder
@@ -14,6 +17,8 @@ from commandasr.files import cache_folder
 logger = logging.getLogger(__name__)
 
 CONVERSION = 1  # raise it when a converter's output changes
+ONNX_NAMES = ("model.int8.onnx", "model.onnx")
+DESCRIPTIONS = ("config.json", "preprocessor_config.json", "tokenizer.json", "vocab.json", "vocab.txt", "tokens.txt")
 
 
 class HubModel(NamedTuple):
@@ -30,13 +35,21 @@ VOCABULARIES = {"default": "tokenizer.json", "small": "vocab.json"}
 
 
 def model_folder(model: str | Path) -> Path:
-    """The folder of an ONNX model, given as one of our names or as a folder."""
-    for name, source in MODELS.items():
-        if model in (name, source.repository):
-            return cached(f"{Path(source.repository).name}-{source.revision[:8]}", _converter(name))
-    if not Path(model).is_dir():
-        raise ModelError(f"{model}: no such model; give {', '.join(MODELS)} or the folder of an ONNX model")
-    return Path(model)
+    """The folder of an ONNX model, given one of our names, a folder, or the name of a repository on the hub."""
+    if ours := next((name for name, source in MODELS.items() if model in (name, source.repository)), None):
+        repository, revision, _ = MODELS[ours]
+        key = f"{Path(repository).name}-{revision[:8]}"
+        return cached(key, lambda folder: _convert(checkpoint_folder(ours), folder, repository))
+    path, checkpoint = Path(model), Path(model) / "model.safetensors"
+    if checkpoint.is_file() and not any((path / name).is_file() for name in ONNX_NAMES):
+        stamp = zlib.crc32(f"{checkpoint.resolve()} {checkpoint.stat().st_mtime_ns}".encode(errors="replace"))
+        return cached(f"local-{stamp:08x}", lambda folder: _convert(path, folder, model))
+    if path.is_dir():
+        return path
+    # What looks like a mistyped path is not sent to the hub.
+    if isinstance(model, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model) and not path.parent.exists():
+        return cached(model.replace("/", "--"), lambda folder: _from_hub(model, folder))
+    raise ModelError(f"{model}: no such model; give {', '.join(MODELS)}, a model's folder, or owner/name on the hub")
 
 
 def cached(name: str, make: Callable[[Path], None]) -> Path:
@@ -82,12 +95,32 @@ def checkpoint_folder(name: str) -> Path:
     return fetch(MODELS[name], files, f"Try again later, or use {others}.")
 
 
-def _converter(name: str) -> Callable[[Path], None]:
-    def fetch_and_convert(folder: Path) -> None:
-        from commandasr.acoustic.convert import convert
+def _from_hub(repository: str, folder: Path) -> None:
+    from huggingface_hub import model_info
 
-        source = checkpoint_folder(name)
-        logger.warning("Converting %s to ONNX. This happens once.", MODELS[name].repository)
+    try:
+        info = model_info(repository, files_metadata=True)
+    except Exception as error:
+        raise ModelError(f"{repository}: is no folder, and can't be fetched from the hub: {error}") from error
+    sizes = {file.rfilename: file.size or 0 for file in info.siblings or []}
+    weights = next((name for name in (*ONNX_NAMES, "model.safetensors") if name in sizes), None)
+    if weights is None:
+        raise ModelError(f"{repository}: holds none of {', '.join(ONNX_NAMES)} and model.safetensors")
+    files = [name for name in sizes if name in DESCRIPTIONS or name.startswith(weights)]
+    total = sum(sizes[name] for name in files)
+    source = fetch(HubModel(repository, str(info.sha), f"{total / 1e6:,.0f} MB" if total else "size unknown"), files)
+    if weights in ONNX_NAMES:
+        for name in files:
+            shutil.copyfile(source / name, folder / name)
+    else:
+        _convert(source, folder, repository)
+
+
+def _convert(source: Path, folder: Path, name: object) -> None:
+    from commandasr.acoustic.convert import convert
+
+    logger.warning("Converting %s to ONNX. This happens once.", name)
+    try:
         convert(source, folder)
-
-    return fetch_and_convert
+    except (FileNotFoundError, KeyError, SafetensorError, TypeError, ValueError) as error:
+        raise ModelError(f"{name}: can't be converted: {error}") from error

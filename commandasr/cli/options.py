@@ -40,7 +40,9 @@ grammar_options = together(
 )
 
 engine_options = together(
-    click.option("--model", default="default", help="default, small, or the folder of an ONNX model."),
+    click.option("--model", default="default", help="default, small, a model's folder, or its name on the hub."),
+    click.option("--threads", type=click.IntRange(1, 256), help="For the acoustic model. [default: one a core]"),
+    click.option("--provider", "providers", multiple=True, help="An ONNX Runtime execution provider."),
     click.option("--lm", type=FILE, help="An ARPA file to use in place of the default n-gram."),
     click.option("--weights", type=FILE, help="Tuned weights, from `commandasr tune`."),
     click.option("--mode", type=click.Choice([mode.value for mode in Mode]), default="parallel", show_default=True),

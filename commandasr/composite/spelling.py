@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from commandasr.acoustic.model import Alphabet
+from commandasr.acoustic.alphabet import Alphabet
 
 CODE_POINTS = 0x110000
 

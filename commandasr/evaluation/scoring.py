@@ -11,8 +11,7 @@ import numpy as np
 from tqdm import tqdm
 
 from commandasr import speaking
-from commandasr.acoustic import features, speech, voice
-from commandasr.acoustic import model as acoustic_model
+from commandasr.acoustic import alphabet, features, layouts, speech, voice
 from commandasr.acoustic.audio import read_audio
 from commandasr.acoustic.model import AcousticModel
 from commandasr.acoustic.speech import Scores, score_speech
@@ -22,7 +21,7 @@ from commandasr.evaluation.clips import Clip
 from commandasr.evaluation.noise import mix_noise
 
 # Taken on import: an upgrade during a long run must not file the old code's scores under the new code's name.
-FRONT_END = source_stamp(speech, features, voice, acoustic_model)
+FRONT_END = source_stamp(speech, features, voice, alphabet, layouts)
 SYNTHESISER = source_stamp(speaking)
 
 

@@ -2,12 +2,14 @@
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from commandasr.search.arrays import BACKOFF, NONE, RIVAL, WORD
+
+MOST_REPEATED_WORDS = 20_000  # read in vain, in paths that differ only in their times, before giving up
 
 
 class Step(NamedTuple):
@@ -26,14 +28,17 @@ class Path(NamedTuple):
     backoffs: tuple[int, ...]  # the states at which it left the grammar
 
 
-class Ending(NamedTuple):
+Chain = tuple[Step | int, "Chain"] | None  # steps and backoffs, linked so that paths share their ends
+
+
+@dataclass(order=True, slots=True)
+class Ending:
     """The end of a path whose beginning is still to be read, from `row` backwards."""
 
     cost: float
     row: int
     in_grammar: bool
-    steps: tuple[Step, ...] = ()
-    backoffs: tuple[int, ...] = ()
+    rest: Chain = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -52,8 +57,8 @@ class Lattice:
 
     def paths(self, dearest: float = np.inf) -> Iterator[Path]:
         """By rising cost. The same words come at most twice: once in the grammar, and once not."""
-        waiting, seen = sorted(self.endings), set()
-        while waiting and waiting[0].cost <= dearest:
+        waiting, seen, repeats = sorted(self.endings), set(), 0
+        while waiting and waiting[0].cost <= dearest and repeats < MOST_REPEATED_WORDS:
             path, detours = self.follow(heapq.heappop(waiting))
             wording = path.in_grammar, *(step.tokens or self.names.item(step.item) for step in path.steps)
             if wording not in seen:
@@ -61,19 +66,25 @@ class Lattice:
                 yield path
                 for detour in detours:
                     heapq.heappush(waiting, detour)
+            else:
+                repeats += len(wording)
 
     def follow(self, ending: Ending) -> tuple[Path, list[Ending]]:
         """The best path with this ending, and the detours that it passes."""
-        cost, row, in_grammar, steps, backoffs = ending
-        detours = []
+        row, rest, detours = ending.row, ending.rest, []
         while row != NONE:
             kind, row, item, start, end, lag = self.trace.item(row)
             if kind == RIVAL:
-                detours.append(Ending(cost + lag, item, in_grammar, steps, backoffs))
-            elif kind == WORD:
-                steps = (Step(item, start, end), *steps)
-            elif kind == BACKOFF:
-                backoffs = (item, *backoffs)
-            elif steps:  # a spelled token, unless its word was never finished
-                steps = (steps[0]._replace(tokens=(item, *steps[0].tokens)), *steps[1:])
-        return Path(cost, in_grammar, steps, backoffs), detours
+                detours.append(Ending(ending.cost + lag, item, ending.in_grammar, rest))
+            elif kind in (WORD, BACKOFF):
+                rest = Step(item, start, end) if kind == WORD else item, rest
+            elif rest and isinstance(word := rest[0], Step):  # a spelled token, unless its word was never finished
+                rest = word._replace(tokens=(item, *word.tokens)), rest[1]
+        steps, backoffs = [], []
+        while rest:
+            first, rest = rest
+            if isinstance(first, Step):
+                steps.append(first)
+            else:
+                backoffs.append(first)
+        return Path(ending.cost, ending.in_grammar, tuple(steps), tuple(backoffs)), detours

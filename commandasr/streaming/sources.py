@@ -8,9 +8,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import soundfile
-
-from commandasr.acoustic.audio import SAMPLE_RATE, _readable
+from commandasr.acoustic.audio import SAMPLE_RATE, open_audio
 from commandasr.errors import AudioError
 from commandasr.streaming.activity import CHUNK_SECONDS
 from commandasr.streaming.pcm import Converter, Piece
@@ -28,22 +26,8 @@ class Source(NamedTuple):
 @contextmanager
 def sound_file(path: Path) -> Iterator[Source]:
     """Read a block at a time, so that a recording of any length fits in memory."""
-
-    def blocks(file: soundfile.SoundFile) -> Iterator[Piece]:
-        while len(block := file.read(BLOCK, "float32")):
-            yield block if block.ndim == 1 else block.mean(axis=1)
-
-    try:
-        stream = path.open("rb")
-    except OSError as error:
-        raise AudioError(f"{path}: {error.strerror}") from error
-    try:
-        with stream, soundfile.SoundFile(_readable(stream)) as file:
-            yield Source(file.samplerate, blocks(file))
-    except soundfile.LibsndfileError as error:
-        raise AudioError(f"{path}: can't be read as audio: {error.error_string}") from error
-    except AudioError as error:
-        raise AudioError(f"{path}: {error}") from error
+    with open_audio(path) as (rate, blocks):
+        yield Source(rate, blocks)
 
 
 @contextmanager

@@ -88,3 +88,27 @@ def test_no_pair_of_weights_can_saturate_sixteen_bits():
     rounded, scale = quantize(weight)
     assert 255 * np.abs(rounded.astype(int).reshape(200, -1, 2).sum(axis=2)).max() < 2**15
     assert (np.abs(rounded * scale[:, None] - weight) <= 0.501 * scale[:, None]).all()
+
+
+def test_an_xls_r_checkpoint_folder_agrees_with_the_reference(tmp_path, samples, monkeypatch):
+    monkeypatch.setenv("COMMANDASR_CACHE", str(tmp_path / "cache"))
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 48, "intermediate_size": 64, "num_hidden_layers": 2, "conv_dim": [16] * 7, "vocab_size": 4}
+    variant = {"do_stable_layer_norm": True, "feat_extract_norm": "layer", "conv_bias": True, "initializer_range": 0.2}
+    reference = transformers.Wav2Vec2ForCTC(transformers.Wav2Vec2Config(**sizes, **variant, pad_token_id=3)).eval()
+    reference.save_pretrained(tmp_path)
+    transformers.Wav2Vec2FeatureExtractor().save_pretrained(tmp_path)
+    (tmp_path / "vocab.json").write_text(json.dumps({"|": 0, "ü": 1, "ß": 2, "[PAD]": 3}))
+    with torch.no_grad():
+        expected = reference(torch.tensor(features.standard_score(samples))[None]).logits[0].log_softmax(-1).numpy()
+    model = load_model(tmp_path)
+    assert model.alphabet.tokens == (" ", "ü", "ß", "")
+    assert np.abs(model.score(samples) - expected).mean() < 0.05 * expected.std()
+
+
+def test_a_checkpoint_of_another_family_is_refused_with_the_reason(tmp_path, monkeypatch):
+    monkeypatch.setenv("COMMANDASR_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "model.safetensors").touch()
+    (tmp_path / "config.json").write_text('{"model_type": "whisper"}')
+    with pytest.raises(ModelError, match="model_type is whisper"):
+        load_model(tmp_path)

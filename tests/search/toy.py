@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from commandasr.acoustic.model import Alphabet
+from commandasr.acoustic.alphabet import Alphabet
 from commandasr.composite import Composite, Speller, Weights
 from commandasr.grammar import load_grammar
 from commandasr.ngram import train

@@ -12,7 +12,10 @@ FAMILIES = {"parakeet_ctc": (parakeet.convert, "model.int8.onnx"), "wav2vec2": (
 def convert(source: Path, folder: Path) -> None:
     """Fill `folder` with the model that the checkpoint in `source` holds."""
     checkpoint = Checkpoint(source)
-    write, name = FAMILIES[checkpoint.json("config.json")["model_type"]]
+    family = checkpoint.json("config.json").get("model_type")
+    if family not in FAMILIES:
+        raise ValueError(f"its model_type is {family}, and only {' and '.join(FAMILIES)} can be")
+    write, name = FAMILIES[family]
     with (folder / f"{name}.data").open("wb") as weights:
         model = write(checkpoint, Graph(weights, f"{name}.data"), folder)
     (folder / name).write_bytes(model)

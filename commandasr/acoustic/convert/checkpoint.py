@@ -25,7 +25,13 @@ class Checkpoint:
         with safe_open(self.folder / "model.safetensors", "numpy") as tensors:
             return tensors.get_tensor(self.prefix + name).astype(np.float32, copy=False)
 
+    def __contains__(self, name: str) -> bool:
+        with safe_open(self.folder / "model.safetensors", "numpy") as tensors:
+            return self.prefix + name in set(tensors.keys())
+
     def affine(self, *modules: str) -> tuple[np.ndarray, np.ndarray]:
         """The weight and the bias of a module, or of several stacked into one."""
-        weight, bias = (np.concatenate([self[f"{name}.{part}"] for name in modules]) for part in ("weight", "bias"))
-        return weight, bias
+        weight = np.concatenate([self[f"{name}.weight"] for name in modules])
+        if f"{modules[0]}.bias" not in self:
+            return weight, np.zeros(len(weight), np.float32)
+        return weight, np.concatenate([self[f"{name}.bias"] for name in modules])
