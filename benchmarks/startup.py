@@ -40,8 +40,9 @@ def seconds_to_first_line(command: list[object]) -> float:
 def bare_command(model_name: str, folder: Path) -> list[object]:
     """Its features are computed beforehand."""
     model = load_model(model_name)
+    assert model.session
     names = [each.name for each in model.session.get_inputs()]
-    np.savez(folder / "inputs.npz", **dict(zip(names, model.inputs(read_audio(CLIP)), strict=True)))
+    np.savez(folder / "inputs.npz", **dict(zip(names, model.layout.inputs(read_audio(CLIP)), strict=True)))
     return ["-c", BARE_SCRIPT, min(model.folder.glob("model*.onnx")), folder / "inputs.npz"]
 
 

@@ -16,6 +16,7 @@ class Graph:
         self.is_final: list[bool] = np.isfinite(automaton.final).tolist()
         self.words: list[dict[str, tuple[int, ...]]] = [{} for _ in self.is_final]  # by state: each word's targets
         self.calls: dict[int, list[tuple[int, int]]] = {}  # by state: callee and target
+        self._arc_count = len(automaton.word)
         for source, word, target in _rows(automaton.source, automaton.word, automaton.target):
             arcs, text = self.words[source], automaton.words[word]
             arcs[text] = (*arcs.get(text, ()), target)
@@ -32,6 +33,8 @@ class Graph:
 
     def path_count(self, callee_counts: Sequence[float] = ()) -> float:
         """Infinite if there is a loop."""
+        if not self.calls and self._arc_count == len(self.words) - 1:  # a tree, as a long list is
+            return sum(self.is_final)
         steps = [[(1.0, target) for targets in arcs.values() for target in targets] for arcs in self.words]
         for state, calls in self.calls.items():
             steps[state] += [(callee_counts[callee], target) for callee, target in calls if callee_counts[callee]]

@@ -18,6 +18,7 @@ from commandasr.grammar.conditions import Context
 from commandasr.grammar.syntax import Block
 
 MAX_STEPS = 2_000_000
+LEFT = -1  # as a list's state: the value is over
 
 
 class Spot(NamedTuple):
@@ -30,6 +31,8 @@ class Spot(NamedTuple):
 
 
 Pair = tuple[Spot, Spot]
+Meetings = dict[tuple[int, int], Words]  # a state of each reading's graph, and words that lead to both
+Overhangs = dict[str, Meetings]  # those where only one reading's value is over, by the other value's next word
 
 
 class Overlap(NamedTuple):
@@ -104,8 +107,10 @@ class OverlapSearch:
         else:
             main = self._graphs.main
             starts = [(spot.inside, spot.inner_state) if spot.inside else (main, spot.state) for spot in (one, other)]
-            for (first, second), words in self._meetings(*starts[0], *starts[1]).items():
-                yield from ((pair, words) for pair in product(_after(one, first), _after(other, second)))
+            meetings, overhangs = self._meetings(*starts[0], *starts[1])
+            meetings = meetings | self._usable(overhangs[0], one.state) | self._usable(overhangs[1], other.state)
+            for (first, second), words in meetings.items():
+                yield (_after(one, first), _after(other, second)), words
 
     def _anything(self, spot: Spot) -> Iterator[tuple[Spot, Words]]:
         if spot.in_free_text:
@@ -117,13 +122,11 @@ class OverlapSearch:
             arcs = self._graphs.main.words[spot.state]
             yield from ((Spot(target), (word,)) for word, targets in arcs.items() for target in targets)
 
-    def _find_meetings(self, one: Graph, first: int, other: Graph, second: int) -> dict[tuple[int, int], Words]:
-        """The states to which the same words lead in both, up to the first at which either has a choice of graph.
-
-        A list's last states all count as -1, so that a long list gives few meetings.
-        """
-        main = self._graphs.main
-        meetings: dict[tuple[int, int], Words] = {}
+    def _find_meetings(self, one: Graph, first: int, other: Graph, second: int) -> tuple[Meetings, list[Overhangs]]:
+        """Where the same words lead in both. Two lists are followed until one of them can be left."""
+        both_lists = self._graphs.main not in (one, other)
+        meetings: Meetings = {}
+        overhangs: list[Overhangs] = [{}, {}]  # where the first reading has left its list, and where the second has
         pending: list[tuple[int, int, Words]] = [(first, second, ())]
         seen = set()
         while pending:
@@ -131,23 +134,40 @@ class OverlapSearch:
             arcs, other_arcs = one.words[first], other.words[second]
             for word in min(arcs, other_arcs, key=len):
                 self._steps += 1
-                for a, b in product(arcs.get(word, ()), other_arcs.get(word, ())):
-                    if main in (one, other) or one.is_final[a] or other.is_final[b]:
-                        ends = a if one is main or one.words[a] else -1, b if other is main or other.words[b] else -1
-                        meetings.setdefault(ends, (*words, word))
+                for a, b in product(self._options(one, arcs.get(word)), self._options(other, other_arcs.get(word))):
+                    if not both_lists or a == b == LEFT:
+                        meetings.setdefault((a, b), (*words, word))
+                    elif LEFT in (a, b):
+                        for following in one.words[a] if b == LEFT else other.words[b]:
+                            overhangs[b == LEFT].setdefault(following, {}).setdefault((a, b), (*words, word))
                     elif (a, b) not in seen:
                         seen.add((a, b))
                         pending.append((a, b, (*words, word)))
-        return meetings
+        return meetings, overhangs
+
+    def _options(self, graph: Graph, targets: tuple[int, ...] | None) -> list[int]:
+        if graph is self._graphs.main or not targets:
+            return list(targets or ())
+        return [LEFT] * any(graph.is_final[each] for each in targets) + [each for each in targets if graph.words[each]]
+
+    def _usable(self, overhangs: Overhangs, state: int) -> Meetings:
+        """Those whose next word the other reading can say from `state`. In a long list, that is few of many."""
+        usable: Meetings = {}
+        for spot in self._ways_on(Spot(state)) if overhangs else ():
+            if spot.in_free_text:  # takes the rest of any value alike
+                words = [next(iter(overhangs))]
+            else:
+                arcs = spot.inside.words[0] if spot.inside else self._graphs.main.words[state]
+                words = sorted(overhangs.keys() & arcs.keys())
+            for word in words:
+                usable |= overhangs[word]
+        return usable
 
 
-def _after(spot: Spot, state: int) -> list[Spot]:
+def _after(spot: Spot, state: int) -> Spot:
     if not spot.inside:
-        return [Spot(state)]
-    if state < 0:
-        return [Spot(spot.state)]
-    further = Spot(spot.state, spot.inside, state)
-    return [further, Spot(spot.state)] if spot.inside.is_final[state] else [further]
+        return Spot(state)
+    return Spot(spot.state) if state == LEFT else Spot(spot.state, spot.inside, state)
 
 
 def _context_for(*blocks: Block) -> dict[str, Any]:

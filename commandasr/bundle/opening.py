@@ -30,7 +30,7 @@ from commandasr.grammar.syntax import Example, Source
 from commandasr.weights import Weights, parse_weights
 
 if TYPE_CHECKING:
-    from commandasr.acoustic.model import Alphabet
+    from commandasr.acoustic.alphabet import Alphabet
     from commandasr.ngram import Ngram
 
 logger = logging.getLogger(__name__)
@@ -49,11 +49,11 @@ class Bundle:
 
         return read_ngram(under(NGRAM, self.members), self.manifest.ngram_order, self.path)
 
-    def check_tokens(self, alphabet: "Alphabet", model: str | Path) -> None:
+    def check_tokens(self, alphabet: "Alphabet", model: str) -> None:
         if tokens_digest(alphabet.tokens, alphabet.blank) != self.manifest.tokens:
             raise ModelError(
-                f'{self.path}: the bundle is for the model "{self.manifest.model}", and "{model}" has other tokens. '
-                f"Choose that model with --model, or compile the grammar again with --model {model}"
+                f'{self.path}: the bundle is for the model "{self.manifest.model}", and {model} has other tokens. '
+                "Choose that model with --model, or compile the grammar again for this one"
             )
 
 

@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from commandasr.acoustic.model import Alphabet
+from commandasr.acoustic.alphabet import Alphabet
 from commandasr.authoring import checking, overlaps
 from commandasr.authoring.graphs import Graphs
 from commandasr.composite import Speller
@@ -58,6 +58,11 @@ def test_one_shared_sentence_among_a_million_is_found_with_both_its_templates(ro
     assert f'"call nine one one two two two" is a sentence of Dial and of Rescue ({path}:7:7)' in finding["message"]
 
 
+def test_a_value_may_end_inside_another_lists_value(rows, write):
+    path = write("intents: {A: ['{x} lamp on'], B: ['{y} on']}\nlists: {x: [desk, hall], y: [desk fan, hall lamp]}")
+    assert '"hall lamp on" is a sentence of' in rows("check", path, status=1)[0]["message"]
+
+
 def test_free_text_that_covers_a_sentence_is_a_warning(rows, write):
     found = rows("check", write("intents: {Play: ['play {song}'], Next: [play next]}\nlists: {song: {wildcard: true}}"))
     assert kinds(found) == ["free-text-overlap"]
@@ -83,7 +88,7 @@ templates = st.lists(st.sampled_from(["a", "b", "[a]", "(a|b)", "{x}", "{y}"]), 
 values = st.lists(st.sampled_from(["a", "b", "a a", "a b", "b a"]), min_size=1, max_size=3, unique=True)
 
 
-@settings(max_examples=80)
+@settings(max_examples=150)
 @given(templates, templates, values, values)
 def test_the_search_for_shared_sentences_agrees_with_trying_every_one(tmp_path_factory, one, other, x, y):
     path = tmp_path_factory.mktemp("shared") / "two.yaml"

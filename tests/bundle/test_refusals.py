@@ -36,7 +36,7 @@ def test_a_bad_bundle_is_named_with_the_cause(edited, change, message):
 def test_other_tokens_are_refused_but_text_still_matches(edited):
     recognizer = Recognizer(edited(with_manifest(tokens="0", model="tiny")), model="small")
     assert recognizer.match("call ann").intent == "Call"
-    with pytest.raises(ModelError, match='for the model "tiny", and "small" has other tokens'):
+    with pytest.raises(ModelError, match=r'for the model "tiny", and .*wav2vec2.* has other tokens'):
         recognizer.load()
 
 
