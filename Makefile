@@ -18,7 +18,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 
 benchmark: $(VENV)/installed-benchmarks
-	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python benchmarks/commands.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -1,16 +1,18 @@
-"""The public recordings that lie beside the checkout, and noise mixed into them."""
+"""The public recordings that lie beside the checkout, and how results on them are counted and shown."""
 
 import json
-import zlib
 from functools import cache
 from pathlib import Path
 
-import numpy as np
+from tabulate import tabulate
 
 from commandasr.acoustic.audio import read_audio
+from commandasr.evaluation import Condition, label_clips, mix_noise, read_manifest, read_noise
+from commandasr.evaluation.trials import Evaluation
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 COFFEE = DATA / "coffee" / "coffee_maker.yaml"
+WORDS = Path(__file__).with_name("one-word-commands.yaml")
 SNRS = (6, 9, 12, 15, 18, 21, 24)
 
 
@@ -19,19 +21,44 @@ def manifest(name):
     return [row | {"audio": DATA / name / row["audio"]} for row in rows]
 
 
+def clips(name):
+    return read_manifest(DATA / name / "manifest.jsonl")
+
+
 @cache
 def noise(name):
-    return read_audio(DATA / "noise" / f"{name}.flac")
+    return read_noise(DATA / "noise" / f"{name}.flac")
 
 
-def noisy(path, snr, name="kitchen"):
-    """The clip in noise, mixed by the loudest frame of each."""
-    speech = read_audio(path)
-    start = zlib.crc32(f"{path.name}{snr}".encode()) % (len(noise(name)) - len(speech))
-    stretch = noise(name)[start : start + len(speech)]
+def noisy(path, snr):
+    return mix_noise(read_audio(path), noise("kitchen"), snr)
 
-    def loudest(samples):
-        return (samples[: len(samples) // 2048 * 2048].reshape(-1, 2048) ** 2).sum(axis=1).max()
 
-    mixed = speech + stretch * np.sqrt(loudest(speech) / loudest(stretch) / 10 ** (snr / 10))
-    return (mixed / np.abs(mixed).max() / 2).astype(np.float32)
+def kitchen(snr):
+    return Condition(noise("kitchen"), snr)
+
+
+def trials(engine, some, conditions=None, near_misses=()):
+    """Scores are cached, so only the first run of a benchmark is slow."""
+    evaluation = Evaluation(
+        engine, label_clips(some, engine.composite.grammar), conditions or [Condition()], near_misses
+    )
+    evaluation.run(progress=True)
+    if evaluation.unreadable:
+        raise next(iter(evaluation.unreadable.values()))
+    return evaluation.trials
+
+
+def share(some, outcome):
+    judged = [trial.outcome for trial in some if trial.outcome]
+    return f"{judged.count(outcome) / len(judged):.1%} ({judged.count(outcome)} of {len(judged)})"
+
+
+def show(header, rows):
+    print(f"\n{tabulate(rows, header, 'github', disable_numparse=True)}", flush=True)
+
+
+def show_halves(measures):
+    """Each measure is (name, trials, function). The default weights were chosen on the even-numbered clips."""
+    rows = [[name, f([each for each in some if each.index % 2]), f(some)] for name, some, f in measures]
+    show(["Measure", "Held-out half", "All clips"], rows)

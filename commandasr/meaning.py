@@ -52,13 +52,19 @@ def candidate(reading: Reading | None) -> Candidate | None:
 
 
 def _labelled(words: Sequence[Word], reading: Reading | None) -> list[Word]:
-    """A word keeps `grammar` as its source only if the reading uses it: open speech may start as a command does."""
     slots: Sequence[str | None]
     if reading is None or len(reading.words) != len(words):  # an n-gram's "word" may be several, such as "e-mail"
         unmatched, slots = set(range(len(words))), [None] * len(words)
     else:
         unmatched, slots = set(reading.unmatched), reading.word_slots
     return [
-        replace(word, slot=slot, source="ngram" if index in unmatched and word.source == "grammar" else word.source)
+        replace(word, slot=slot, source=_source(word, index not in unmatched, slot))
         for index, (word, slot) in enumerate(zip(words, slots, strict=True))
     ]
+
+
+def _source(word: Word, is_matched: bool, slot: str | None) -> str:
+    """Where a word fits both, the search takes the cheaper source; a caller wants to know if the reading uses it."""
+    if not is_matched:
+        return "ngram" if word.source == "grammar" else word.source
+    return word.source if slot else "grammar"

@@ -76,3 +76,14 @@ def test_the_callers_own_scores():
     for bad in np.zeros((4, 5)), np.zeros(29), np.full((4, 29), np.nan), np.eye(29):
         with pytest.raises(InputError):
             recognizer.recognize_scores(bad)
+
+
+def test_onnx_asrs_wav2vec2_gets_the_plain_samples(tmp_path):
+    graph = Graph()
+    graph.name(graph("Reshape", "input_values", [1, -1, 2]), "logprobs")
+    inputs = {"input_values": (FLOAT, ["B", "N"]), "input_lengths": (INT64, ["B"])}
+    (tmp_path / "model.onnx").write_bytes(graph.model(inputs, {"logprobs": (FLOAT, ["B", "T", 2])}))
+    (tmp_path / "vocab.txt").write_text("<blk> 0\nA 1\n")
+    model = load_model(tmp_path)
+    assert model.frame_seconds == 0.02
+    assert np.exp(model.score(np.log([0.25, 0.75], dtype=np.float32))) == pytest.approx(np.array([[0.25, 0.75]]))

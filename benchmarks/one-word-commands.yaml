@@ -1,0 +1,11 @@
+intents:
+  yes: [yes]
+  no: [no]
+  up: [up]
+  down: [down]
+  left: [left]
+  right: [right]
+  on: [on]
+  off: [off]
+  stop: [stop]
+  go: [go]
