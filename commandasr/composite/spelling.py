@@ -60,6 +60,11 @@ class Speller:
             word = "".join(letter if letter in self._characters else _plain(letter) for letter in word)
         return self._form.format(word)
 
+    def spellings(self, word: str) -> list[tuple[str, float]]:
+        """Each way that the model may write a word, in the characters of `tokens`, with its cost."""
+        text = self.spell(word)
+        return [(text, 0.0)] if text.strip() else []
+
     def arcs(self, tries: Tries) -> TokenArcs:
         """An arc between any two nodes whose characters make a token, found by reading up from the lower one."""
         keys, token_at = self._reversed_tokens
