@@ -4,23 +4,39 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from commandasr.acoustic.model import AcousticModel
+from commandasr.acoustic.model import AcousticModel, load_model
 from commandasr.acoustic.speech import Scores
 from commandasr.bundle import Bundle
-from commandasr.composite import Composite, Speller, Weights
+from commandasr.composite import Composite, Speller
+from commandasr.composite.lexicon import LexiconSpeller, read_lexicon
+from commandasr.composite.rescoring import FunctionRescorer, NgramRescorer, Rescorer, WordCost
 from commandasr.grammar import Grammar
 from commandasr.meaning import Reader
-from commandasr.modes import Mode
+from commandasr.neural import NeuralRescorer
 from commandasr.ngram import Ngram, default_ngram, load_ngram
 from commandasr.result import Result
 from commandasr.search import Lattice
+from commandasr.settings import Settings
 from commandasr.verdict import verdict
+from commandasr.word_lattice import WordLattice
 
 GRAMMAR_SAMPLES = 500  # sentences that the default n-gram learns from
 
 
 def default_ngram_for(grammar: Grammar) -> Ngram:
     return default_ngram(grammar.sample(GRAMMAR_SAMPLES, seed=0), grammar.language)
+
+
+def speller_for(model: AcousticModel, lexicon: str | Path | None) -> Speller:
+    return LexiconSpeller(read_lexicon(Path(lexicon)), model.alphabet) if lexicon else Speller(model.alphabet)
+
+
+def _rescorer(given: str | Path | WordCost | None) -> Rescorer | None:
+    if given is None:
+        return None
+    if callable(given):
+        return FunctionRescorer(given)
+    return NeuralRescorer(Path(given)) if Path(given).is_dir() else NgramRescorer(load_ngram(Path(given)))
 
 
 @dataclass(frozen=True)
@@ -32,31 +48,30 @@ class Engine:
         _ = self.composite.graph  # built now, so that a word that can't be spelled is refused now
 
     @classmethod
-    def load(
-        cls,
-        grammar: Grammar,
-        acoustic: AcousticModel,
-        lm: str | Path | None,
-        weights: Weights,
-        mode: Mode,
-        sensitivity: float,
-        bundle: Bundle | None = None,
-    ) -> "Engine":
-        ngram = load_ngram(Path(lm)) if lm else bundle.ngram() if bundle else default_ngram_for(grammar)
+    def load(cls, grammar: Grammar, as_read: Grammar, settings: Settings, bundle: Bundle | None) -> "Engine":
+        """The default n-gram learns from the grammar `as_read`, so results don't depend on when a list was set."""
+        lm, given = settings.lm, settings.model
+        ngram = load_ngram(Path(lm)) if lm else bundle.ngram() if bundle else default_ngram_for(as_read)
+        model = given if isinstance(given, AcousticModel) else load_model(given, settings.threads, settings.providers)
         if bundle:
-            bundle.check_tokens(acoustic.alphabet, acoustic.folder.name)
+            bundle.check_tokens(model.alphabet, model.folder.name)
+        speller = speller_for(model, settings.lexicon)
+        model = replace(model, layout=model.layout._replace(alphabet=speller.alphabet)) if settings.lexicon else model
+        balance = settings.weights, settings.mode, settings.sensitivity
         return cls(
-            acoustic,
-            Composite(grammar, ngram, Speller(acoustic.alphabet), weights, mode, sensitivity, acoustic.frame_seconds),
+            model, Composite(grammar, ngram, speller, *balance, model.frame_seconds, _rescorer(settings.rescore))
         )
 
     def varied(self, **changes: Any) -> "Engine":
         """With another `grammar`, `weights`, `mode` or `sensitivity`. All that is unchanged is shared."""
         return replace(self, composite=replace(self.composite, **changes))
 
-    def search(self, scores: Scores, reader: Reader) -> Lattice:
+    def search(self, scores: Scores, reader: Reader, nbest: int = 1) -> Lattice:
         graph = self.composite.graph_ending_at(reader.grammar.final_costs(reader.context, reader.intents))
-        return self.composite.decode(scores.log_probs, graph)
+        return self.composite.decode(scores.log_probs, graph, self.composite.beams(nbest))
 
     def decode(self, scores: Scores, reader: Reader, nbest: int = 1) -> Result:
-        return verdict(self.composite, self.search(scores, reader), scores, reader, nbest)
+        return verdict(self.composite, self.search(scores, reader, nbest), scores, reader, nbest)
+
+    def lattice(self, scores: Scores, reader: Reader) -> tuple[Result, WordLattice]:
+        return self.decode(scores, reader), WordLattice.of(self.composite, self.search(scores, reader, nbest=2), scores)

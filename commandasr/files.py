@@ -1,8 +1,9 @@
 """Where our files live, and how users' files are read and written."""
 
 import os
+import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -64,4 +65,14 @@ def replacing(path: Path) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"{path}: can't write: {error.strerror}") from error
     finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
         draft.unlink(missing_ok=True)
+
+
+def write_folder(path: Path, texts: Mapping[str, str]) -> None:
+    """A new folder, whole or not at all."""
+    with replacing(path) as draft:
+        draft.mkdir()
+        for name, text in texts.items():
+            (draft / name).write_text(text, "utf-8", "surrogateescape")

@@ -35,7 +35,8 @@ class Reader:
         reading = command or self.nearest(text)
         labelled = _labelled(words, reading)
         if command:
-            return Result("command", command.intent, command.slots, text, confidence, None, labelled, command.tags)
+            result = Result("command", command.intent, command.slots, text, confidence, None, labelled, command.tags)
+            return replace(result, slot_confidence=dict.fromkeys(command.slots, 1.0))
         return Result(
             "partial" if reading else "speech",
             text=text,

@@ -11,6 +11,7 @@ from commandasr.grammar import load_grammar
 from commandasr.meaning import Reader
 from commandasr.modes import Mode
 from commandasr.result import Result
+from commandasr.settings import Settings
 from commandasr.weights import Weights, read_weights
 
 if TYPE_CHECKING:
@@ -18,8 +19,10 @@ if TYPE_CHECKING:
 
     from commandasr.acoustic.audio import Audio
     from commandasr.acoustic.model import AcousticModel
+    from commandasr.composite.rescoring import WordCost
     from commandasr.engine import Engine
     from commandasr.streaming import Stream
+    from commandasr.word_lattice import WordLattice
 
 
 class Recognizer:
@@ -29,6 +32,8 @@ class Recognizer:
         grammar: A YAML or JSGF file, a folder of them, a bundle, or the name of a shipped grammar.
         model: `default`, `small`, a model's folder or its name on the hub, or an `AcousticModel.external`.
         lm: An ARPA file to use in place of the default n-gram.
+        lexicon: Pronunciations, for a model whose tokens are phones.
+        rescore: A second language model: an ARPA file, the folder of a causal model in ONNX, or a function.
         weights: A file from `commandasr tune`, to use in place of the heuristic weights.
         mode: `parallel`, `exclusive`, `grammar` or `ngram`.
         sensitivity: From 0 to 1. Higher accepts more commands, right and wrong.
@@ -42,6 +47,8 @@ class Recognizer:
         *,
         model: "str | Path | AcousticModel" = "default",
         lm: str | Path | None = None,
+        lexicon: str | Path | None = None,
+        rescore: "str | Path | WordCost | None" = None,
         weights: str | Path | None = None,
         mode: str = "parallel",
         sensitivity: float = 0.5,
@@ -53,10 +60,9 @@ class Recognizer:
         if not 0 <= sensitivity <= 1:
             raise InputError(f"sensitivity must be from 0 to 1, not {sensitivity}")
         self.bundle = open_bundle(grammar) if is_bundle(grammar) else None
-        self.grammar = self._first_grammar = self.bundle.grammar if self.bundle else load_grammar(grammar)
+        self.grammar = self._as_read = self.bundle.grammar if self.bundle else load_grammar(grammar)
         chosen = read_weights(weights) if weights else (self.bundle and self.bundle.weights) or Weights()
-        self._model, self._runtime = model, (threads, providers)
-        self._settings = lm, chosen, Mode(mode), sensitivity, self.bundle
+        self._settings = Settings(model, lm, lexicon, rescore, chosen, Mode(mode), sensitivity, threads, providers)
         self._engine: Engine | None = None
         self._changing = threading.Lock()
 
@@ -93,6 +99,22 @@ class Recognizer:
         reader = Reader(engine.composite.grammar, context, intents)
         return engine.decode(given_scores(engine.model, log_probs), reader, nbest)
 
+    def lattice(
+        self,
+        audio: "Audio",
+        sample_rate: int | None = None,
+        *,
+        context: Mapping[str, Any] | None = None,
+        intents: Collection[str] | None = None,
+    ) -> "tuple[Result, WordLattice]":
+        """As `recognize`, and with the graph of the words that came close."""
+        from commandasr.acoustic.audio import read_audio
+        from commandasr.acoustic.speech import score_speech
+
+        samples = read_audio(audio, sample_rate)
+        engine = self.load()
+        return engine.lattice(score_speech(engine.model, samples), Reader(engine.composite.grammar, context, intents))
+
     def stream(
         self,
         sample_rate: int = 16_000,
@@ -113,7 +135,10 @@ class Recognizer:
         return Reader(self.grammar, context, intents).typed(text)
 
     def set_list(self, name: str, values: Iterable[str | Mapping[str, Any]]) -> None:
-        """Replace a list's values. Calls under way finish with the old ones, which also stay if the new are refused."""
+        """Replace a list's values. Calls under way finish with the old ones, which also stay if the new are refused.
+
+        Before the models are loaded, a word that they can't spell is refused only when they are.
+        """
         with self._changing:
             grammar = self.grammar.with_list(name, values)
             self._engine = self._engine and self._engine.varied(grammar=grammar)
@@ -121,17 +146,9 @@ class Recognizer:
 
     def load(self) -> "Engine":
         """Load the models now, rather than with the first audio."""
-        from commandasr.acoustic.model import AcousticModel, load_model
         from commandasr.engine import Engine
 
         if self._engine is None:
             with self._changing:
-                if self._engine is None:
-                    given = self._model
-                    model = given if isinstance(given, AcousticModel) else load_model(given, *self._runtime)
-                    # From the grammar as it was read, so that results don't depend on when a list was set.
-                    engine = Engine.load(self._first_grammar, model, *self._settings)
-                    self._engine = (
-                        engine if self.grammar is self._first_grammar else engine.varied(grammar=self.grammar)
-                    )
+                self._engine = self._engine or Engine.load(self.grammar, self._as_read, self._settings, self.bundle)
         return self._engine

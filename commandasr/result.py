@@ -45,6 +45,7 @@ class Result:
     words: list[Word] = field(default_factory=list)
     tags: list[str] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
+    slot_confidence: dict[str, float] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

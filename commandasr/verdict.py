@@ -1,7 +1,7 @@
 """From the search's paths to a Result: which meaning wins, and how sure that is."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -16,7 +16,8 @@ from commandasr.result import Alternative, Result, Word
 from commandasr.search import Lattice, Path
 
 MOST_READINGS = 100
-PATHS_PER_MEANING = 5  # many wordings mean the same
+FEWEST_PATHS, MOST_PATHS = 5, 60  # read from the grammar, and again from the fallback
+CLOSE = 6.0  # nats within which a rival command is looked for past the first few paths
 SLACK = 2  # frames by which two paths may differ on a word's start and still agree on the word
 SUREST = 14.0  # log-odds; the beam hides a rival that is much further behind
 
@@ -30,6 +31,17 @@ class Hypothesis(NamedTuple):
     @property
     def meaning(self) -> Hashable:
         return (self.command.intent, repr(self.command.slots), *self.command.tags) if self.command else self.text
+
+    @property
+    def gist(self) -> Hashable:
+        """A command without its free text: "flour" may tie with "flower", and saying it again would not help."""
+        if self.command is None:
+            return None
+        free = {
+            slot for word, slot in zip(self.words, self.command.word_slots, strict=False) if word.source != "grammar"
+        }
+        slots = {name: None if name in free else value for name, value in self.command.slots.items()}
+        return self.command.intent, repr(slots), *self.command.tags
 
 
 class Decision(NamedTuple):
@@ -45,8 +57,7 @@ def decide(composite: Composite, lattice: Lattice, reader: Reader, nbest: int = 
     if not hypotheses:
         return Decision([], None, 1.0)
     best, weights = hypotheses[0], composite.weights
-    commands = [each for each in hypotheses if each.command]
-    rival_cost = min((each.cost for each in commands if each.meaning != best.meaning), default=math.inf)
+    rival_cost = min((each.cost for each in hypotheses if each.gist not in (None, best.gist)), default=math.inf)
     if best.command and (rival_cost - best.cost >= weights.lead or composite.mode == Mode.GRAMMAR):
         log_odds = _log_odds(hypotheses, lambda each: each.meaning == best.meaning)
         return Decision(hypotheses, best.command, weights.accepted.confidence(log_odds))
@@ -61,23 +72,39 @@ def verdict(composite: Composite, lattice: Lattice, scores: Scores, reader: Read
     masses = [math.exp(composite.weights.accepted.slope * (best.cost - each.cost)) for each in hypotheses]
     shares = [mass / sum(masses) for mass in masses]
 
+    def share_of(holds: Callable[[Hypothesis], bool]) -> float:
+        return round(sum(share for each, share in zip(hypotheses, shares, strict=True) if holds(each)), 4)
+
     agreement = [0.0] * len(best.words)
-    meanings: dict[Hashable, tuple[float, Hypothesis]] = {}
     for each, share in zip(hypotheses, shares, strict=True):
-        earlier, first = meanings.get(each.meaning, (0.0, each))
-        meanings[each.meaning] = earlier + share, first
         starts = {(word.text, word.start + slack) for word in each.words for slack in range(-SLACK, SLACK + 1)}
         agreement = [
             total + share * ((w.text, w.start) in starts) for w, total in zip(best.words, agreement, strict=True)
         ]
-
-    words = [_timed(word, scores, share) for word, share in zip(best.words, agreement, strict=True)]
-    others = sorted(list(meanings.values())[1:], key=lambda pair: -pair[0])[: nbest - 1]
-    alternatives = [
-        Alternative(each.text, round(share, 4), candidate(each.command or reader.nearest(each.text)))
-        for share, each in others
+    words = [
+        Word(w.text, *scores.span(w.start, w.end), w.source, None, round(share, 4))
+        for w, share in zip(best.words, agreement, strict=True)
     ]
-    return replace(reader.result(best.text, words, command, round(confidence, 4)), alternatives=alternatives)
+    result = reader.result(best.text, words, command, round(confidence, 4))
+
+    def slot_share(name: str) -> float:
+        return share_of(lambda each: each.command is not None and each.command.slots.get(name) == result.slots[name])
+
+    # Beside a command, all that is not one is a single meaning, however it is spelled.
+    any_command = any(each.command for each in hypotheses)
+
+    def meaning(each: Hypothesis) -> Hashable:
+        return each.meaning if each.command or not any_command else None
+
+    def alternative(first: Hypothesis) -> Alternative:
+        share = share_of(lambda each: meaning(each) == meaning(first))
+        return Alternative(first.text, share, candidate(first.command or reader.nearest(first.text)))
+
+    firsts: dict[Hashable, Hypothesis] = {}
+    for each in hypotheses:
+        firsts.setdefault(meaning(each), each)
+    alternatives = sorted(map(alternative, list(firsts.values())[1:nbest]), key=lambda each: -each.confidence)
+    return replace(result, alternatives=alternatives, slot_confidence={name: slot_share(name) for name in result.slots})
 
 
 def read_path(composite: Composite, path: Path, reader: Reader) -> Hypothesis:
@@ -90,12 +117,26 @@ def read_path(composite: Composite, path: Path, reader: Reader) -> Hypothesis:
 def _read_lattice(composite: Composite, lattice: Lattice, reader: Reader, nbest: int) -> list[Hypothesis]:
     """The best few wordings from the grammar, and as many from the fallback."""
     farthest = min((ending.cost for ending in lattice.endings), default=0) + (SUREST if nbest == 1 else math.inf)
-    paths = [path for side in lattice.sides() for path in islice(side.paths(farthest), PATHS_PER_MEANING * nbest)]
-    found: dict[str, Hypothesis] = {}
-    for path in sorted(paths):
-        hypothesis = read_path(composite, path, reader)
-        found.setdefault(hypothesis.text, hypothesis)
-    return list(found.values())
+    inside, outside = (composite.paths(side, farthest) for side in lattice.sides())
+    found = _read_paths(composite, inside, reader, nbest)
+    found += _read_paths(composite, outside, reader, 1 if found else nbest)
+    by_text: dict[str, Hypothesis] = {}
+    for each in sorted(found, key=lambda each: each.cost):
+        by_text.setdefault(each.text, each)
+    return list(by_text.values())
+
+
+def _read_paths(composite: Composite, paths: Iterator[Path], reader: Reader, nbest: int) -> list[Hypothesis]:
+    """Until there are enough meanings. A command's many wordings must not hide a close rival."""
+    found, meanings, gists = list[Hypothesis](), set(), set()
+    for path in islice(paths, MOST_PATHS + FEWEST_PATHS * nbest):
+        no_rival_yet = path.in_grammar and len(gists) == 1 and path.cost < found[0].cost + CLOSE
+        if len(found) >= FEWEST_PATHS and len(meanings) >= nbest and not no_rival_yet:
+            break
+        found.append(read_path(composite, path, reader))
+        meanings.add(found[-1].meaning)
+        gists.add(found[-1].gist)
+    return found
 
 
 def _log_odds(hypotheses: Sequence[Hypothesis], holds: Callable[[Hypothesis], bool]) -> float:
@@ -103,8 +144,3 @@ def _log_odds(hypotheses: Sequence[Hypothesis], holds: Callable[[Hypothesis], bo
     for each in hypotheses:
         masses[holds(each)] += math.exp(hypotheses[0].cost - each.cost)
     return math.log(masses[True] / masses[False])
-
-
-def _timed(word: HeardWord, scores: Scores, confidence: float) -> Word:
-    start, end = scores.starts[word.start], scores.starts[word.end - 1] + scores.frame_seconds
-    return Word(word.text, round(float(start), 3), round(float(end), 3), word.source, None, round(confidence, 4))

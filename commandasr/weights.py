@@ -54,17 +54,18 @@ class Calibration:
 class Weights:
     """Each is in nats, or scales a cost that is."""
 
-    doubt: Cost = 1.0  # how much less a frame counts for each nat of entropy in the frames around
+    doubt: Cost = 1.4  # how much less a frame counts for each nat of entropy in the frames around
     blank: Shift = 1.5  # for each blank frame, since CTC drops tokens in noise
     contradiction: Cost = 6.5  # for another token where a word was clearly heard
-    skip: Cost = 12.0  # and on top of that, for passing over such a word
+    skip: Cost = 12.0  # for passing over a word, or a word's ending, that was heard
     ngram: Cost = 0.5  # scales the n-gram's costs
     spelling: Cost = 1.0  # for each letter of a word that is in no vocabulary
     choice: Cost = 0.4  # scales the log of the number of ways on from a grammar state
-    backoff: Shift = 6.0  # for leaving the grammar after a word
+    backoff: Shift = 6.5  # for leaving the grammar after a word
     first_backoff: Shift = 5.5  # for leaving it at the start
     comeback: Cost = 3.0  # for returning to it
     free_text: Cost = 1.0  # for entering a free-text slot
+    rescoring: Annotated[float, Field(ge=0, le=2)] = 1.0  # the rescorer's share of a word's cost
     lead: Cost = 1.5  # how far a command must be ahead of the next likeliest command
     accepted: Calibration = Calibration(0.68, -0.9)  # for commands
     rejected: Calibration = Calibration(0.28, 1.0)  # for the other kinds
@@ -75,7 +76,8 @@ class Weights:
         return self.with_backoffs_raised((sensitivity - 0.5) * SENSITIVITY_RANGE)
 
     def with_backoffs_raised(self, shift: float) -> "Weights":
-        return replace(self, backoff=self.backoff + shift, first_backoff=self.first_backoff + shift)
+        backoff, first = (min(100, max(0, cost + shift)) for cost in (self.backoff, self.first_backoff))
+        return replace(self, backoff=backoff, first_backoff=first)
 
     def to_yaml(self) -> str:
         fields = TypeAdapter(Weights).dump_python(self, mode="json")

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from commandasr.cli import main
 
 FIELDS = {"audio", "kind", "intent", "slots", "text", "confidence", "candidate", "words", "tags", "alternatives"}
+FIELDS |= {"slot_confidence"}
 
 
 def run(*arguments, **options):
@@ -94,3 +95,12 @@ def test_what_is_not_needed_is_not_imported(arguments, unwanted):
     script = f"import sys, commandasr.cli as c; c.main({arguments}, standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "commandasr.cli" in loaded and not unwanted & set(loaded)
+
+
+def test_lattices_are_written_for_kaldi_into_a_new_folder(examples, tmp_path):
+    arguments = ["recognize", "home", examples / "command.wav", "--model", "small", "--lattices", tmp_path / "out"]
+    assert run(*arguments).exit_code == 0
+    words = dict(line.split()[::-1] for line in (tmp_path / "out" / "words.txt").read_text().splitlines())
+    arcs = [line.split("\t") for line in (tmp_path / "out" / "lat.txt").read_text().splitlines()]
+    assert {"turn", "kitchen"} <= {words[arc[2]] for arc in arcs if len(arc) == 4}
+    assert run(*arguments).exit_code == 2

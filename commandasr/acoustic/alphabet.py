@@ -14,6 +14,7 @@ class Alphabet:
     tokens: tuple[str, ...]
     blank: int
     folded: tuple[tuple[int, int], ...] = ()  # a token, and the one that gets its probability
+    pieces: tuple[str, ...] = ()  # as the model names them
 
     @classmethod
     def from_pieces(cls, pieces: Sequence[str], blank: int) -> "Alphabet":
@@ -27,7 +28,7 @@ class Alphabet:
                     folded.append((index, firsts[text]))
                     text = ""
             tokens.append(text)
-        return cls(tuple(tokens), blank, tuple(folded))
+        return cls(tuple(tokens), blank, tuple(folded), tuple(pieces))
 
     def log_probs(self, logits: np.ndarray) -> np.ndarray:
         """From a model's output, [frames, tokens], normalised or not."""

@@ -22,6 +22,10 @@ class Scores:
     starts: np.ndarray  # each frame's time in the clip, in seconds; pauses have no frames
     frame_seconds: float
 
+    def span(self, start: int, end: int) -> tuple[float, float]:
+        """The times of the frames from `start` up to `end`."""
+        return round(float(self.starts[start]), 3), round(float(self.starts[end - 1]) + self.frame_seconds, 3)
+
 
 def score_speech(model: AcousticModel, samples: np.ndarray) -> Scores:
     log_probs, starts = [np.zeros((0, len(model.alphabet.tokens)), np.float32)], [np.zeros(0)]

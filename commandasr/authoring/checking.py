@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -21,6 +21,7 @@ from commandasr.grammar.syntax import Place, suggestion
 
 if TYPE_CHECKING:
     from commandasr.composite import Speller
+    from commandasr.ngram import Ngram
 
 MOST_OF_A_KIND = 50
 
@@ -38,10 +39,13 @@ class Report:
     counts: dict[str, int | None]  # None: endless
 
 
-def check(grammar: Grammar, context: Context, speller: "Speller | None" = None) -> Report:
+def check(
+    grammar: Grammar, context: Context, model: str | None = None, lexicon: Path | None = None, lm: Path | None = None
+) -> Report:
+    """With a `model`, also whether the words can be spelled in its tokens."""
     graphs, origins = Graphs(grammar.automaton, grammar.callees), Origins(grammar)
     kinds = [
-        _unspellable_words(grammar, speller) if speller else (),
+        *(_spelling_faults(grammar, model, lexicon, lm) if model else ()),
         _shared_sentences(grammar, graphs, origins, context),
         _undefined_lists(grammar),
         _unused_rules(grammar),
@@ -51,11 +55,14 @@ def check(grammar: Grammar, context: Context, speller: "Speller | None" = None) 
     return Report(sorted(findings, key=lambda finding: finding.severity), _counts(grammar, graphs))
 
 
-def speller_of(model: str) -> "Speller":
+def _spelling_faults(grammar: Grammar, model: str, lexicon: Path | None, lm: Path | None) -> list[Iterable[Finding]]:
     from commandasr.acoustic.model import load_model
-    from commandasr.composite import Speller
+    from commandasr.engine import default_ngram_for, speller_for
+    from commandasr.ngram import load_ngram
 
-    return Speller(load_model(model).alphabet)
+    speller = speller_for(load_model(model), lexicon)
+    ngram = load_ngram(lm) if lm else default_ngram_for(grammar)
+    return [_unspellable_words(grammar, speller), _lexicon_faults(speller, ngram, str(lm or "the default n-gram"))]
 
 
 def line_at(place: Place) -> str | None:
@@ -123,22 +130,24 @@ def _sound_alikes(grammar: Grammar, origins: Origins, context: Context) -> Itera
 
 
 def _unspellable_words(grammar: Grammar, speller: "Speller") -> Iterator[Finding]:
-    tokens = set(speller.tokens)
-    for word in _vocabulary(grammar):
-        spelling = speller.spell(word)
-        if not spelling.strip() or not (tokens.issuperset(spelling) or _is_made_of(spelling, tokens)):
-            place, origin = grammar.origin_of(word)
-            advice = "write it as it sounds, give it a sounds_like, or use a model for that language"
-            message = f'the acoustic model can\'t spell "{word}", in {origin}; {advice}'
-            yield Finding("error", "unspellable", place or Place(str(grammar.source.given[0])), message)
+    for word in filterfalse(speller.can_spell, _vocabulary(grammar)):
+        (place, origin), (fault, advice) = grammar.origin_of(word), speller.complaint(word)
+        place = place or Place(str(grammar.source.given[0]))
+        yield Finding("error", "unspellable", place, f"{fault}, in {origin}; {advice}")
 
 
-def _is_made_of(text: str, tokens: set[str]) -> bool:
-    ends = [0]
-    for end in range(1, len(text) + 1):
-        if any(text[start:end] in tokens for start in ends):
-            ends.append(end)
-    return ends[-1] == len(text)
+def _lexicon_faults(speller: "Speller", ngram: "Ngram", ngram_name: str) -> Iterator[Finding]:
+    from commandasr.composite.lexicon import LexiconSpeller
+    from commandasr.composite.parts import is_marker
+
+    if not isinstance(speller, LexiconSpeller):
+        return
+    file = str(speller.lexicon.path)
+    for unit, line in sorted(speller.unknown_units().items(), key=lambda item: item[1]):
+        yield Finding("error", "unknown-unit", Place(file, line, 1), f'the acoustic model has no unit "{unit}"')
+    if lost := [word for word in ngram.words if not is_marker(word) and word.lower() not in speller.lexicon.words]:
+        message = f"it lacks {len(lost):,} words of {ngram_name}, which can't be heard: {', '.join(lost[:8])}"
+        yield Finding("warning", "not-in-lexicon", Place(file), message)
 
 
 def _vocabulary(grammar: Grammar) -> list[str]:

@@ -72,8 +72,7 @@ class Explainer:
 
 
 def _best(engine: "Engine", lattice: "Lattice", in_grammar: bool, searched_apart: bool) -> Contender | None:
-    endings = [ending for ending in lattice.endings if ending.in_grammar == in_grammar]
-    for path in replace(lattice, endings=endings).paths():
+    for path in engine.composite.paths(lattice.sides()[not in_grammar]):
         text = " ".join(word.text for word in engine.composite.words(path.steps))
         return Contender(text, round(float(path.cost), 2), searched_apart)
     return None

@@ -25,21 +25,32 @@ intent_option = click.option("--intent", "intents", multiple=True, help="Only th
 @click.command()
 @grammar_options
 @click.option("--model", help="Also find the words that this acoustic model can't spell.")
+@click.option("--lexicon", type=FILE, help="With --model: check its words and units too.")
+@click.option("--lm", type=FILE, help="With --lexicon: the ARPA file whose words it should hold.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @json_option
 def check(
-    grammar: str, lists: Path | None, context: dict[str, str], model: str | None, strict: bool, as_json: bool
+    grammar: str,
+    lists: Path | None,
+    context: dict[str, str],
+    model: str | None,
+    lexicon: Path | None,
+    lm: Path | None,
+    strict: bool,
+    as_json: bool,
 ) -> None:
     """Find mistakes, shared sentences and commands that sound alike."""
     from commandasr.authoring import checking
     from commandasr.grammar.syntax import PlacedError
 
+    if (lexicon and not model) or (lm and not lexicon):
+        raise click.UsageError("--lexicon needs --model, and --lm needs --lexicon")
     try:
         compiled = open_recognizer(grammar, lists).grammar
     except PlacedError as error:
         report = checking.Report([checking.Finding("error", "invalid", error.place, error.message)], {})
     else:
-        report = checking.check(compiled, context, checking.speller_of(model) if model else None)
+        report = checking.check(compiled, context, model, lexicon, lm)
     for finding in report.findings:
         _print_finding(finding, as_json)
     tally = Counter(finding.severity for finding in report.findings)

@@ -44,6 +44,8 @@ engine_options = together(
     click.option("--threads", type=click.IntRange(1, 256), help="For the acoustic model. [default: one a core]"),
     click.option("--provider", "providers", multiple=True, help="An ONNX Runtime execution provider."),
     click.option("--lm", type=FILE, help="An ARPA file to use in place of the default n-gram."),
+    click.option("--lexicon", type=FILE, help="Pronunciations, for a model whose tokens are phones."),
+    click.option("--rescore", type=FILE, help="A second language model: an ARPA file, or a folder with one in ONNX."),
     click.option("--weights", type=FILE, help="Tuned weights, from `commandasr tune`."),
     click.option("--mode", type=click.Choice([mode.value for mode in Mode]), default="parallel", show_default=True),
     click.option(

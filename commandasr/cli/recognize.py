@@ -4,14 +4,15 @@ import codecs
 import sys
 from collections.abc import Iterable
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import click
 
 from commandasr.cli.display import BAD_INPUT, complain, print_json, print_result
-from commandasr.cli.options import engine_options, grammar_options, json_option, open_recognizer
-from commandasr.errors import AudioError
-from commandasr.files import decode
+from commandasr.cli.options import FILE, engine_options, grammar_options, json_option, open_recognizer
+from commandasr.errors import AudioError, InputError
+from commandasr.files import decode, write_folder
 
 
 @click.command()
@@ -19,17 +20,28 @@ from commandasr.files import decode
 @click.argument("audio", nargs=-1, required=True)
 @engine_options
 @click.option("--nbest", type=click.IntRange(1, 100), default=1, help="Give up to this many readings.")
+@click.option("--lattices", type=FILE, metavar="FOLDER", help="Write lattices there, in Kaldi's text form.")
 @json_option
-def recognize(audio: tuple[str, ...], context: dict[str, str], nbest: int, as_json: bool, **settings: Any) -> None:
+def recognize(
+    audio: tuple[str, ...], context: dict[str, str], nbest: int, lattices: Path | None, as_json: bool, **settings: Any
+) -> None:
     """Recognise each AUDIO file as one utterance.
 
     Words that did not come from the grammar are shown between « and ».
     """
+    if lattices and nbest > 1:
+        raise InputError("give --nbest or --lattices, not both: a lattice holds the other readings")
+    if lattices and (lattices.exists() or not lattices.parent.is_dir()):
+        raise InputError(f"{lattices}: the lattices need a new folder, inside one that exists")
     recognizer = open_recognizer(**settings)
-    status = 0
+    status, entries, symbols = 0, [], dict[str, int]()
     for path in audio:
         try:
-            result = recognizer.recognize(path, nbest=nbest, context=context)
+            if lattices:
+                result, lattice = recognizer.lattice(path, context=context)
+                entries.append(lattice.kaldi_text(path, symbols))
+            else:
+                result = recognizer.recognize(path, nbest=nbest, context=context)
         except AudioError as error:
             status = BAD_INPUT
             if as_json:
@@ -41,6 +53,9 @@ def recognize(audio: tuple[str, ...], context: dict[str, str], nbest: int, as_js
             print_json({"audio": path, **result.to_dict()})
         else:
             print_result(result, path)
+    if lattices:
+        words = "".join(f"{word} {label}\n" for word, label in symbols.items())
+        write_folder(lattices, {"lat.txt": "".join(entries), "words.txt": words})
     sys.exit(status)
 
 

@@ -87,6 +87,11 @@ def _print_tuning(found: "Tuning", max_false_accepts: float | None) -> None:
         click.echo("\nThe fit was no better, so the starting weights are kept; only confidence is calibrated.")
     else:
         click.echo("\nThe starting weights are kept: with no clip that should be refused, a fit would accept anything.")
+    if found.rescoring:
+        before, after = found.rescoring[0.0], found.rescoring[found.weights.rescoring]
+        click.echo(
+            f"Rescoring gets weight {found.weights.rescoring}: word errors on these clips go from {before} to {after}."
+        )
     rate = found.trials[found.chosen].accept_rate
     if max_false_accepts is not None and rate > max_false_accepts:
         click.secho(

@@ -6,7 +6,8 @@ from commandasr.composite.spelling import Speller
 from commandasr.search import FrameCosts
 from commandasr.weights import Weights
 
-UNCLEAR, CLEAR = 0.65, 0.95  # between these probabilities, a word goes from not heard to clearly heard
+# The probabilities between which a price goes from nothing to its whole.
+CONTRADICTING, SKIPPING = (0.65, 0.95), (0.5, 0.9)
 NEIGHBOURHOOD = 7  # frames over which the model's doubt is averaged
 NEAR_TIE = 3.0  # nats; a token within about this of certainty does not quite contradict what was heard
 USUAL_FRAME_SECONDS = 0.08
@@ -18,8 +19,8 @@ def frame_costs(log_probs: np.ndarray, frame_seconds: float, speller: Speller, w
     rate = min(1.0, frame_seconds / USUAL_FRAME_SECONDS)
     costs = np.minimum(-log_probs, DEAREST, dtype=np.float32)
     probabilities = np.exp(-costs)
-    # Each word has one token with a space in it, so these mark where a word was heard.
-    clarity = np.interp(probabilities[:, speller.spaced_tokens].sum(axis=1), [UNCLEAR, CLEAR], [0, 1])
+    any_word = probabilities[:, speller.word_tokens].sum(axis=1)
+    clarity = np.interp(any_word, CONTRADICTING, [0, 1])
     heard = clarity > 0
     distance = 1 - np.exp(costs[heard] / -NEAR_TIE)
     contradiction = (weights.contradiction * clarity[heard, None]).astype(np.float32) * distance
@@ -30,8 +31,10 @@ def frame_costs(log_probs: np.ndarray, frame_seconds: float, speller: Speller, w
     costs[heard] += contradiction
     costs[:, speller.blank] += weights.blank * rate
 
-    # Calling a short word blank is cheap, and would turn "don't open it" into "open it".
-    gap = costs[:, speller.blank] + weights.skip * clarity
+    # Calling a short word or an ending blank is cheap: "don't open it" would be "open it", and "eighty" "eight".
+    probabilities[:, speller.blank] = 0
+    skipped = np.maximum(any_word, probabilities.max(axis=1))
+    gap = costs[:, speller.blank] + np.interp(skipped, SKIPPING, [0, weights.skip])
     return FrameCosts(np.ascontiguousarray(costs), gap.astype(np.float32))
 
 

@@ -47,12 +47,13 @@ def join(
     placed = list(zip(automata, parts, first_state, strict=False))
     source = _joined(automaton.source[part.end_item] + start for automaton, part, start in placed)
     target = _joined(automaton.target[part.end_item] + start for automaton, part, start in placed)
-    cost = _joined((automaton.cost[part.end_item] for automaton, part, _ in placed), np.float32)
+    cost = _joined((automaton.cost[part.end_item] + part.end_cost for automaton, part, _ in placed), np.float32)
     final = _joined([*(automaton.final for automaton in automata), [np.inf]], np.float32)
 
     # Among many choices one will sound right by chance, so each must sound better.
     is_step = calls.source != calls.target
-    source_or_call, target_or_call = np.append(source, calls.source[is_step]), np.append(target, calls.target[is_step])
+    source_or_call = _joined([*(automaton.source + start for automaton, _, start in placed), calls.source[is_step]])
+    target_or_call = _joined([*(automaton.target + start for automaton, _, start in placed), calls.target[is_step]])
     choice_cost = weights.choice * np.log(np.maximum(np.bincount(source_or_call, minlength=state_count), 1))
 
     # A path returns to where it left, after extra words, or one step on, after an unknown word or value.
@@ -73,7 +74,7 @@ def join(
         arc_node=_joined(part.arc_node + start for part, start in zip(parts, first_node, strict=False)),
         end_word=_joined(part.end_word for part in parts),
         end_node=_joined([state_node[target], np.full(word_count, vocabulary_root)]),
-        end_cost=_joined([cost + choice_cost[source], np.zeros(word_count)], np.float32),
+        end_cost=_joined([cost + choice_cost[source], vocabulary.end_cost], np.float32),
         end_name=_joined((part.end_name for part in parts), np.uint32),
         alive=np.ones(state_count, bool),
         final_cost=final,

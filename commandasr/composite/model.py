@@ -1,10 +1,10 @@
 """A grammar, an n-gram, an alphabet and weights, as one model to search."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -13,16 +13,20 @@ import numpy as np
 from commandasr.composite.frames import USUAL_FRAME_SECONDS, frame_costs
 from commandasr.composite.graph import Calls, join
 from commandasr.composite.parts import Part, UnspellableWord, spell_automaton, spell_vocabulary
+from commandasr.composite.rescoring import Rescorer, ngram_costs
 from commandasr.composite.sites import Sites, leading_to
 from commandasr.composite.spelling import Speller
 from commandasr.errors import GrammarError
 from commandasr.grammar import Automaton, Grammar
 from commandasr.modes import Mode
 from commandasr.ngram import Ngram
-from commandasr.search import FREE_TEXT, NONE, Beams, Decoder, FrameCosts, Lattice, SearchGraph, Step
+from commandasr.search import FREE_TEXT, NONE, Beams, Decoder, FrameCosts, Lattice, Path, SearchGraph, Step
 from commandasr.weights import Weights
 
 GRAMMAR_ONLY_BEAMS = Beams(overall=80.0, most_active=4000)  # with no way out, the right path may trail far
+NBEST_BEAMS = Beams(overall=32.0, lattice=24.0, most_active=500)
+
+Parts = WeakKeyDictionary[Automaton | Ngram, Part]
 
 
 class HeardWord(NamedTuple):
@@ -43,12 +47,38 @@ class Composite:
     mode: Mode = Mode.PARALLEL
     sensitivity: float = 0.5
     frame_seconds: float = USUAL_FRAME_SECONDS
-    spelled: WeakKeyDictionary[Automaton | Ngram, Part] = field(default_factory=WeakKeyDictionary, repr=False)
+    rescorer: Rescorer | None = None
+    spelled: WeakKeyDictionary[Ngram, Parts] = field(default_factory=WeakKeyDictionary, repr=False)
 
     def decode(self, log_probs: np.ndarray, graph: SearchGraph | None = None, beams: Beams | None = None) -> Lattice:
-        beams = beams or (GRAMMAR_ONLY_BEAMS if self.mode == Mode.GRAMMAR else Beams())
-        decoder = Decoder(graph or self.graph, self.ngram.arrays, beams)
-        return decoder.feed(self.frame_costs(log_probs)).lattice()
+        return self.search(self.frame_costs(log_probs), graph, beams)
+
+    def search(self, costs: FrameCosts, graph: SearchGraph | None = None, beams: Beams | None = None) -> Lattice:
+        return Decoder(graph or self.graph, self.ngram.arrays, beams or self.beams()).feed(costs).lattice()
+
+    def beams(self, nbest: int = 1) -> Beams:
+        beams = GRAMMAR_ONLY_BEAMS if self.mode == Mode.GRAMMAR else NBEST_BEAMS if nbest > 1 else Beams()
+        return beams._replace(every_rival=nbest > 1 or self.rescorer is not None)
+
+    def paths(self, side: Lattice, dearest: float = np.inf) -> Iterator[Path]:
+        """Those of one of a lattice's sides, best first, after any rescoring."""
+        if self.rescorer is None:
+            return side.paths(dearest)
+        paths = list(islice(side.paths(dearest, by_source=True), self.rescorer.paths))
+        # For each word and then for the end, whether the n-gram was asked.
+        asked = [[*(side.is_ngram_word(step.item) for step in path.steps), path.ends_in_ngram] for path in paths]
+        if not any(map(any, asked)):
+            return iter(paths)
+        old = [ngram_costs(self.ngram, [self.graph.end_word[step.item] for step in path.steps]) for path in paths]
+        new = self.rescorer.costs([tuple(word.text for word in self.words(path.steps)) for path in paths], old)
+        scale = self.weights.rescoring * self.weights.ngram
+        changes = np.array(
+            [scale * (after - before)[which].sum() for after, before, which in zip(new, old, asked, strict=True)]
+        )
+        if not self.rescorer.is_on_scale:
+            changes += paths[0].cost - (changes + [path.cost for path in paths]).min()
+        pairs = zip(paths, changes.tolist(), strict=True)
+        return iter(sorted(path._replace(cost=path.cost + more, language=path.language + more) for path, more in pairs))
 
     def frame_costs(self, log_probs: np.ndarray) -> FrameCosts:
         return frame_costs(log_probs, self.frame_seconds, self.speller, self.weights)
@@ -75,7 +105,7 @@ class Composite:
 
     def could_go_on(self, lattice: Lattice) -> bool:
         """Whether the grammar allows more than skip words after the best path's words."""
-        graph, nodes = self.graph, lattice.open_nodes[lattice.open_nodes >= 0]
+        graph, nodes = self.graph, lattice.open_nodes
         nodes = nodes[(graph.state[nodes] != NONE) & (graph.first_arc[nodes] < graph.first_arc[nodes + 1])]
         first_nodes = np.cumsum([len(part.lookahead) for part in self._parts])
         owners = [*self._automata, None]
@@ -86,7 +116,7 @@ class Composite:
 
     def _word(self, step: Step) -> tuple[str, str]:
         if step.tokens:
-            return "".join(self.speller.tokens[token] for token in step.tokens).strip(), "spelled"
+            return self.speller.text_of(step.tokens), "spelled"
         index = bisect_right(self._first_ends, step.item) - 1
         item = self._parts[index].end_item[step.item - self._first_ends[index]]
         if index == len(self._automata):
@@ -101,18 +131,18 @@ class Composite:
 
     @cached_property
     def _parts(self) -> list[Part]:
+        # A part holds the n-gram's numbers for its words, so each n-gram has parts of its own.
+        parts = self.spelled.setdefault(self.ngram, WeakKeyDictionary())
         for automaton in self._automata:
-            if automaton not in self.spelled:
+            if automaton not in parts:
                 try:
-                    self.spelled[automaton] = spell_automaton(automaton, self.speller, self.ngram)
+                    parts[automaton] = spell_automaton(automaton, self.speller, self.ngram)
                 except UnspellableWord as word:
-                    raise GrammarError(
-                        f'the acoustic model can\'t spell "{word}", in {self.grammar.written_form(str(word))}; '
-                        "write it as it sounds, or use a model for that language"
-                    ) from None
-        if self.ngram not in self.spelled:
-            self.spelled[self.ngram] = spell_vocabulary(self.ngram, self.speller)
-        return [*(self.spelled[automaton] for automaton in self._automata), self.spelled[self.ngram]]
+                    fault, advice = self.speller.complaint(str(word))
+                    raise GrammarError(f"{fault}, in {self.grammar.written_form(str(word))}; {advice}") from None
+        if self.ngram not in parts:
+            parts[self.ngram] = spell_vocabulary(self.ngram, self.speller)
+        return [parts[each] for each in (*self._automata, self.ngram)]
 
     @cached_property
     def _first_ends(self) -> list[int]:

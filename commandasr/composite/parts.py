@@ -3,9 +3,12 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
+from typing import NamedTuple
 
 import numpy as np
 
+from commandasr.composite.rescoring import word_id
 from commandasr.composite.spelling import Speller, TokenArcs, Tries, grow_tries
 from commandasr.grammar import Automaton
 from commandasr.ngram import Ngram
@@ -27,72 +30,82 @@ class Part:
     end_counts: np.ndarray
     end_item: np.ndarray  # the automaton's arc, or the n-gram's word
     end_word: np.ndarray
+    end_cost: np.ndarray
     end_name: np.ndarray
 
 
+class Spellings(NamedTuple):
+    """Every spelling of some words, in the words' order."""
+
+    texts: list[str]
+    word: np.ndarray
+    cost: np.ndarray
+    name: np.ndarray  # a hash of the word
+
+    @classmethod
+    def of(cls, words: Sequence[str], speller: Speller) -> "Spellings":
+        rows = [(text, index, cost) for index, word in enumerate(words) for text, cost in speller.spellings(word)]
+        texts, indices, costs = zip(*rows, strict=True) if rows else ((), (), ())
+        names = np.array([zlib.crc32(word.lower().encode()) for word in words], np.uint32)
+        word = np.array(indices, np.int32)
+        return cls(list(texts), word, np.array(costs, np.float32), names[word])
+
+
+class Ends(NamedTuple):
+    node: np.ndarray
+    item: np.ndarray  # the automaton's arc, or the n-gram's word
+    word: np.ndarray  # in the n-gram's vocabulary
+    cost: np.ndarray  # of the pronunciation
+    name: np.ndarray
+
+
 def spell_automaton(automaton: Automaton, speller: Speller, ngram: Ngram) -> Part:
-    state_count = len(automaton.final)
-    spellings = [speller.spell(word) for word in automaton.words]
-    tries = grow_tries(state_count, automaton.source, spellings, automaton.word)
-    arcs = speller.arcs(tries)
-    is_mute = np.array([not spelling.strip() for spelling in spellings], bool)[automaton.word]
-    if len(lost := np.flatnonzero(is_mute | ~_reachable(tries, arcs)[tries.leaf])):
-        raise UnspellableWord(automaton.words[automaton.word[lost[0]]])
-    index = ngram.index  # some tools write their n-grams in capitals
-    ids = np.array([index.get(word) or index.get(word.upper(), ngram.unknown) for word in automaton.words], np.int32)
-    lookahead, items = np.zeros(len(tries.parent)), np.arange(len(tries.leaf))
-    return _part(
-        state_count, lookahead, arcs, tries.leaf, items, ids[automaton.word], _names(spellings)[automaton.word]
-    )
+    if (lost := next(filterfalse(speller.can_spell, automaton.words), None)) is not None:
+        raise UnspellableWord(lost)
+    spellings = Spellings.of(automaton.words, speller)
+    # One end for each spelling of each arc's word.
+    first, last = (np.searchsorted(spellings.word, automaton.word, side) for side in ("left", "right"))
+    items = np.repeat(np.arange(len(first)), last - first)
+    which = first[items] + np.arange(len(items)) - np.searchsorted(items, items)
+
+    tries = grow_tries(len(automaton.final), automaton.source[items], spellings.texts, which)
+    ids = np.array([word_id(ngram, word) for word in automaton.words], np.int32)
+    ends = Ends(tries.leaf, items, ids[automaton.word[items]], spellings.cost[which], spellings.name[which])
+    return _part(len(automaton.final), np.zeros(len(tries.parent)), speller.arcs(tries), ends)
 
 
 def spell_vocabulary(ngram: Ngram, speller: Speller) -> Part:
     """The n-gram's words under one root, with two last nodes that spell its <unk>."""
-    known = [(index, speller.spell(word)) for index, word in enumerate(ngram.words) if word[0] not in "<["]
-    known = [(index, spelling) for index, spelling in known if spelling.strip()]
-    ids, spellings = np.array([index for index, _ in known], np.int32), [spelling for _, spelling in known]
-    tries = grow_tries(1, np.zeros(len(ids)), spellings, np.arange(len(ids)))
+    texts, ids, costs, names = Spellings.of(["" if is_marker(word) else word for word in ngram.words], speller)
+    tries = grow_tries(1, np.zeros(len(ids)), texts, np.arange(len(ids)))
     size = len(tries.parent)
     any_word, unknown_end = speller.any_word(0, size, size + 1)
     arcs = TokenArcs(*map(np.concatenate, zip(speller.arcs(tries), any_word, strict=True)))
 
     lookahead = np.append(_cheapest_below(tries, ngram.unigram_costs[ids]), [ngram.unigram_costs[ngram.unknown]] * 2)
-    ids, ends = np.append(ids, ngram.unknown), np.append(tries.leaf, unknown_end)
-    return _part(1, lookahead, arcs, ends, ids, ids, _names([*spellings, ""]))
+    known, unknown = (tries.leaf, ids, ids, costs, names), (unknown_end, ngram.unknown, ngram.unknown, 0, 0)
+    return _part(1, lookahead, arcs, Ends(*map(np.append, known, unknown)))
 
 
-def _part(
-    state_count: int,
-    lookahead: np.ndarray,
-    arcs: TokenArcs,
-    ends: np.ndarray,
-    items: np.ndarray,
-    words: np.ndarray,
-    names: np.ndarray,
-) -> Part:
-    by_source, by_end = np.argsort(arcs.source << 20 | arcs.token), np.argsort(ends, kind="stable")
+def is_marker(word: str) -> bool:
+    """Such as <s> or [noise]."""
+    return word[0] in "<["
+
+
+def _part(state_count: int, lookahead: np.ndarray, arcs: TokenArcs, ends: Ends) -> Part:
+    by_source, by_end = np.argsort(arcs.source << 20 | arcs.token), np.argsort(ends.node, kind="stable")
     return Part(
         state_count=state_count,
         lookahead=lookahead.astype(np.float32),
         arc_counts=np.bincount(arcs.source, minlength=len(lookahead)).astype(np.int32),
         arc_token=arcs.token[by_source].astype(np.int32),
         arc_node=arcs.target[by_source].astype(np.int32),
-        end_counts=np.bincount(ends, minlength=len(lookahead)).astype(np.int32),
-        end_item=items[by_end].astype(np.int32),
-        end_word=words[by_end].astype(np.int32),
-        end_name=names[by_end],
+        end_counts=np.bincount(ends.node, minlength=len(lookahead)).astype(np.int32),
+        end_item=ends.item[by_end].astype(np.int32),
+        end_word=ends.word[by_end].astype(np.int32),
+        end_cost=ends.cost[by_end].astype(np.float32),
+        end_name=ends.name[by_end].astype(np.uint32),
     )
-
-
-def _names(spellings: Sequence[str]) -> np.ndarray:
-    return np.array([zlib.crc32(spelling.encode()) for spelling in spellings], np.uint32)
-
-
-def _reachable(tries: Tries, arcs: TokenArcs) -> np.ndarray:
-    reached, order = tries.parent < 0, np.argsort(arcs.target, kind="stable")
-    for level in np.split(order, np.searchsorted(arcs.target[order], tries.depth_starts)):
-        reached[arcs.target[level][reached[arcs.source[level]]]] = True
-    return reached
 
 
 def _cheapest_below(tries: Tries, costs: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from anyascii import anyascii
 
 from commandasr.acoustic.alphabet import Alphabet
 
@@ -46,9 +47,11 @@ def grow_tries(root_count: int, roots: np.ndarray, texts: Sequence[str], which: 
 
 class Speller:
     def __init__(self, alphabet: Alphabet) -> None:
-        self.tokens, self.blank = alphabet.tokens, alphabet.blank
-        self.spaced_tokens = np.flatnonzero([" " in token for token in self.tokens])
-        self._characters = frozenset("".join(self.tokens))
+        self.alphabet, self.tokens, self.blank = alphabet, alphabet.tokens, alphabet.blank
+        # Each word has one token with a space in it. Where there are no spaces, any token may be a word.
+        spaced = [" " in token for token in self.tokens]
+        self.word_tokens = np.flatnonzero(spaced if any(spaced) else list(map(bool, self.tokens)))
+        self._token_set, self._characters = frozenset(self.tokens), frozenset("".join(self.tokens))
         # Subword models mark where a word begins; character models put a separator after it.
         self._marks_starts = any(token[:1] == " " and token.strip() for token in self.tokens)
         self._form = " {}" if self._marks_starts else "{} " if " " in self.tokens else "{}"
@@ -64,6 +67,20 @@ class Speller:
         """Each way that the model may write a word, in the characters of `tokens`, with its cost."""
         text = self.spell(word)
         return [(text, 0.0)] if text.strip() else []
+
+    def can_spell(self, word: str) -> bool:
+        return any(
+            self._token_set.issuperset(text) or self._is_made_of_tokens(text) for text, _ in self.spellings(word)
+        )
+
+    def complaint(self, word: str) -> tuple[str, str]:
+        """Why a word can't be spelled, and what to do."""
+        advice = "write it as it sounds, give it a sounds_like, or use a model for that language"
+        return f'the acoustic model can\'t spell "{word}"', advice
+
+    def text_of(self, tokens: Sequence[int]) -> str:
+        """Of a word that is in no vocabulary."""
+        return "".join(self.tokens[token] for token in tokens).strip()
 
     def arcs(self, tries: Tries) -> TokenArcs:
         """An arc between any two nodes whose characters make a token, found by reading up from the lower one."""
@@ -93,10 +110,17 @@ class Speller:
                 arcs.append((root, index, spaced) if self._marks_starts else (inside, index, spaced))
             elif token.startswith(" "):
                 arcs.append((root, index, inside))
-            elif any(letter.isalpha() or letter == "'" for letter in token):
+            elif any(letter == "'" or unicodedata.category(letter)[0] in "LMC" for letter in token):
                 arcs.append((spaced if self._marks_starts else root, index, inside))
                 arcs.append((inside, index, inside))
         return TokenArcs(*np.array(arcs).T), spaced if self._form.endswith(" ") else inside
+
+    def _is_made_of_tokens(self, text: str) -> bool:
+        ends = [0]
+        for end in range(1, len(text) + 1):
+            if any(text[start:end] in self._token_set for start in ends):
+                ends.append(end)
+        return ends[-1] == len(text)
 
     @cached_property
     def _reversed_tokens(self) -> tuple[np.ndarray, np.ndarray]:
@@ -109,4 +133,7 @@ class Speller:
 
 
 def _plain(letter: str) -> str:
-    return "".join(part for part in unicodedata.normalize("NFKD", letter.casefold()) if part.isalnum())
+    """ø as o, and no apostrophe. Another script stays as it is: its letters would not be said as they transliterate."""
+    if unicodedata.name(letter, "").startswith("LATIN"):
+        return anyascii(letter).lower()
+    return "".join(part for part in unicodedata.normalize("NFKD", letter) if part.isalnum())

@@ -77,7 +77,7 @@ def each_score(
     model: AcousticModel, clips: Iterable[Clip], condition: Condition, workers: Workers | None = None
 ) -> Iterator[Scores | AudioError]:
     """In order, and in flat memory. Each is cached as it arrives, so a run that is stopped loses almost nothing."""
-    stamp = FRONT_END + _files_stamp(model.folder)
+    stamp = FRONT_END + _files_stamp(model.folder) + "".join(map(str, model.alphabet.folded)).encode()
 
     def start(clip: Clip) -> Callable[[], Scores | AudioError]:
         try:

@@ -70,6 +70,7 @@ class Beams(NamedTuple):
     fallback: float = 9.0  # for one that is in the n-gram or has been, behind the best of its kind
     token: float = 11.0  # behind the frame's best token, for one that the n-gram may take
     lattice: float = 10.0  # for other words that reach the same place, to be kept as an alternative
+    every_rival: bool = False  # keep those with the same words too: without them the lattice lacks a few paths
     most_active: int = 300
     most_tokens: int = 16  # for the n-gram: where the model has no idea, a thousand are within any beam
 
@@ -87,13 +88,22 @@ class Place(NamedTuple):
 
 class Past(NamedTuple):
     cost: float
+    language: float  # the part of the cost that is not acoustic
     trace: int  # the latest row of the trace
     words: int  # a hash of the words so far
     word_start: int  # a frame
 
 
 HYPOTHESIS = np.dtype(
-    [("cost", "f8"), ("words", "i8"), ("trace", "i4"), ("word_start", "i4"), ("slot", "i4"), ("rank", "f4")]
+    [
+        ("cost", "f8"),
+        ("language", "f8"),
+        ("words", "i8"),
+        ("trace", "i4"),
+        ("word_start", "i4"),
+        ("slot", "i4"),
+        ("rank", "f4"),
+    ]
     + [(name, "i4") for name in Place._fields],
     align=True,
 )
@@ -107,6 +117,7 @@ TRACE = np.dtype(
         ("item", "i4"),  # an index of the graph's `end_` arrays, a token, a state, or the rival's own last row
         ("start", "i4"),
         ("end", "i4"),
-        ("lag", "f4"),  # how much more the rival cost
+        ("cost", "f4"),  # of the path so far; for a rival, how much more it cost
+        ("language", "f4"),  # the same, for that part alone
     ]
 )

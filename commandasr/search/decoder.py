@@ -33,8 +33,9 @@ class Decoder:
         is_command = hypotheses["strayed"] == 0
         if np.isinf(costs).all():  # every path is in the middle of something, so none is a command
             costs, is_command = hypotheses["cost"], np.zeros(len(hypotheses), bool)
-        ended = np.isfinite(costs)
-        columns = costs[ended].tolist(), hypotheses["trace"][ended].tolist(), is_command[ended].tolist()
+        last = costs - hypotheses["cost"] + hypotheses["language"]  # the cost of ending is not acoustic
+        fields = costs, hypotheses["trace"], is_command, hypotheses["node"] >= self._graph.vocabulary_root, last
+        columns = [column[np.isfinite(costs)].tolist() for column in fields]
         same_words = hypotheses["words"] == hypotheses["words"][costs.argmin()] if len(costs) else is_command
         open_nodes = hypotheses["node"][is_command & same_words]
-        return Lattice(self._frontier.trace, self._graph.end_name, list(map(Ending, *columns)), open_nodes)
+        return Lattice(self._frontier.trace, self._graph, list(map(Ending, *columns)), open_nodes)

@@ -50,12 +50,19 @@ def place_of(row: np.void) -> Place:
 
 @inlined
 def past_of(row: np.void) -> Past:
-    return Past(row["cost"], wide(row["trace"]), row["words"], wide(row["word_start"]))
+    return Past(row["cost"], row["language"], wide(row["trace"]), row["words"], wide(row["word_start"]))
 
 
 @inlined
 def dearer(past: Past, cost: float) -> Past:
-    return Past(past.cost + cost, past.trace, past.words, past.word_start)
+    """By an acoustic cost."""
+    return Past(past.cost + cost, past.language, past.trace, past.words, past.word_start)
+
+
+@inlined
+def charged(past: Past, cost: float) -> Past:
+    """With a cost of the grammar, the n-gram or the arcs between them."""
+    return Past(past.cost + cost, past.language + cost, past.trace, past.words, past.word_start)
 
 
 @inlined
@@ -72,14 +79,27 @@ def cutoff(frontier: Frontier, is_fallback: bool) -> float:
 
 
 @inlined
-def record(frontier: Frontier, kind: int, previous: int, item: int, start: int, lag: float) -> int:
-    """Add a row to the trace, which must have room."""
+def recorded(frontier: Frontier, past: Past, kind: int, item: int) -> Past:
+    """The path with one more row in the trace, which must have room."""
     counts = frontier.counts[0]
     row = frontier.trace[counts["rows"]]
-    row["kind"], row["previous"], row["item"] = kind, previous, item
-    row["start"], row["end"], row["lag"] = start, counts["frames"], lag
+    row["kind"], row["previous"], row["item"] = kind, past.trace, item
+    row["start"], row["end"], row["cost"], row["language"] = past.word_start, counts["frames"], past.cost, past.language
     counts["rows"] += 1
-    return counts["rows"] - 1
+    return Past(past.cost, past.language, counts["rows"] - 1, past.words, past.word_start)
+
+
+@inlined
+def named(past: Past, name: int) -> Past:
+    return Past(past.cost, past.language, past.trace, mix(past.words, name), past.word_start)
+
+
+@inlined
+def _with_rival(frontier: Frontier, winner: Past, loser: Past) -> Past:
+    past = recorded(frontier, winner, RIVAL, loser.trace)
+    row = frontier.trace[past.trace]
+    row["cost"], row["language"] = loser.cost - winner.cost, loser.language - winner.language
+    return past
 
 
 @inlined
@@ -99,7 +119,7 @@ def clear(frontier: Frontier, beam_share: float) -> None:
 
 @inlined
 def offer(frontier: Frontier, place: Place, past: Past, lookahead: float, is_fallback: bool) -> bool:
-    """Put a path at its place. Returns whether it counted, as the best there or as a rival with other words."""
+    """Put a path at its place. Returns whether it counted, as the best there or as a rival."""
     counts, rank = frontier.counts[0], past.cost + lookahead
     if not (rank < cutoff(frontier, is_fallback) and has_room(frontier)):
         return False
@@ -107,7 +127,7 @@ def offer(frontier: Frontier, place: Place, past: Past, lookahead: float, is_fal
     if is_fallback:
         counts["best_fallback"] = min(counts["best_fallback"], rank)
 
-    slot, trace = _find(frontier, place), past.trace
+    slot = _find(frontier, place)
     if frontier.table[slot] == NONE:
         frontier.table[slot] = counts["hypotheses"]
         counts["hypotheses"] += 1
@@ -116,15 +136,16 @@ def offer(frontier: Frontier, place: Place, past: Past, lookahead: float, is_fal
         row["slot"] = slot
     else:
         row = frontier.hypotheses[frontier.table[slot]]
-        lag = past.cost - row["cost"]
-        are_rivals = past.words != row["words"] and abs(lag) < frontier.beams.lattice
-        if lag >= 0:
+        held, beams = past_of(row), frontier.beams
+        differ = past.trace != held.trace if beams.every_rival else past.words != held.words
+        are_rivals = differ and abs(past.cost - held.cost) < beams.lattice
+        if past.cost >= held.cost:
             if are_rivals:
-                row["trace"] = record(frontier, RIVAL, row["trace"], past.trace, NONE, lag)
+                row["trace"] = _with_rival(frontier, held, past).trace
             return are_rivals
         if are_rivals:
-            trace = record(frontier, RIVAL, past.trace, row["trace"], NONE, -lag)
-    row["cost"], row["trace"], row["words"], row["word_start"] = past.cost, trace, past.words, past.word_start
+            past = _with_rival(frontier, past, held)
+    row["cost"], row["language"], row["trace"], row["words"], row["word_start"] = past
     row["rank"] = rank
     return True
 

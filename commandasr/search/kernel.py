@@ -22,30 +22,29 @@ from commandasr.search.arrays import (
 )
 from commandasr.search.frontier import (
     Frontier,
+    charged,
     clear,
     cutoff,
     dearer,
     has_room,
     inlined,
     kernel,
-    mix,
+    named,
     offer,
     past_of,
     place_of,
-    record,
+    recorded,
     wide,
 )
 
-RETURNING = -3  # as a node: paths on their way back from the n-gram merge here before they fan out
-NO_WORD_YET = -4  # as an origin, in exclusive mode: the backoff has not yet been compared with staying
-NO_HISTORY = 0
+NO_WORD_YET = -3  # as an origin, in exclusive mode: the backoff has not yet been compared with staying
 BEAM_SHARES = (1.0, 0.7, 0.5, 0.3, 0.1)
 
 
 @kernel
 def begin(graph: SearchGraph, frontier: Frontier) -> None:
     clear(frontier, 1.0)
-    past = Past(0.0, NONE, 0, 0)
+    past = Past(0.0, 0.0, NONE, 0, 0)
     if graph.starts_in_grammar:
         _arrive(graph, frontier, Place(0, graph.start_history, NONE, NONE, 0, graph.blank), past)
     else:
@@ -80,7 +79,7 @@ def final_costs(graph: SearchGraph, ngram: NgramArrays, hypotheses: np.ndarray) 
         node = row["node"]
         if node == graph.vocabulary_root and row["strayed"]:
             costs[index] = row["cost"] + graph.ngram_scale * advance(ngram, row["history"], graph.end_of_sentence)[0]
-        elif 0 <= node < graph.first_list_node and graph.state[node] != NONE:
+        elif node < graph.first_list_node and graph.state[node] != NONE:
             costs[index] = row["cost"] + graph.final_cost[graph.state[node]]
     return costs
 
@@ -91,7 +90,7 @@ def _survivors(graph: SearchGraph, frontier: Frontier) -> np.ndarray:
     hypotheses = frontier.hypotheses[: frontier.counts[0]["hypotheses"]]
     kept, ranks, count = np.empty(len(hypotheses), np.int64), np.empty(len(hypotheses), np.float32), 0
     for index, row in enumerate(hypotheses):
-        if row["node"] != RETURNING and row["rank"] <= cutoff(frontier, _is_fallback(graph, place_of(row))):
+        if row["rank"] <= cutoff(frontier, _is_fallback(graph, place_of(row))):
             kept[count], ranks[count] = index, row["rank"]
             count += 1
     survivors = hypotheses[kept[np.argsort(ranks[:count])[: frontier.beams.most_active]]]
@@ -141,7 +140,7 @@ def _take_frame(
             _offer(graph, frontier, place, dearer(past, costs[last]))
 
         if is_between_words:
-            past = Past(past.cost, past.trace, past.words, frontier.counts[0]["frames"] - 1)
+            past = Past(past.cost, past.language, past.trace, past.words, frontier.counts[0]["frames"] - 1)
         spent, first, end = past.cost + graph.lookahead[node], graph.first_arc[node], graph.first_arc[node + 1]
         if node < graph.vocabulary_root:
             for arc in range(first, end):
@@ -169,12 +168,11 @@ def _take_arc(
     past = dearer(past, costs[token])
     is_spelled = node >= graph.first_speller_node
     if is_spelled:
-        past = dearer(past, graph.spelling_cost[token])
+        past = charged(past, graph.spelling_cost[token])
     if past.cost + graph.lookahead[node] >= cutoff(frontier, _is_fallback(graph, place)) or not has_room(frontier):
         return
     if is_spelled:
-        trace = record(frontier, SPELLED_TOKEN, past.trace, token, NONE, 0.0)
-        past = Past(past.cost, trace, mix(past.words, token), past.word_start)
+        past = named(recorded(frontier, past, SPELLED_TOKEN, token), token)
     if graph.first_arc[node] < graph.first_arc[node + 1]:
         _offer(graph, frontier, place, past)
     for end in range(graph.first_end[node], graph.first_end[node + 1]):
@@ -186,34 +184,24 @@ def _end_word(graph: SearchGraph, ngram: NgramArrays, frontier: Frontier, place:
     node, history, resume, origin, strayed, token = place
     word_cost, next_history = advance(ngram, history, graph.end_word[end])
     in_ngram = node >= graph.vocabulary_root
-    cost = past.cost + graph.end_cost[end] + (graph.ngram_scale * word_cost if in_ngram else 0.0)
-    if cost >= cutoff(frontier, _is_fallback(graph, place)) or not has_room(frontier):
+    past = charged(past, graph.end_cost[end] + (graph.ngram_scale * word_cost if in_ngram else 0.0))
+    if past.cost >= cutoff(frontier, _is_fallback(graph, place)) or not has_room(frontier):
         return
-    trace = record(frontier, WORD, past.trace, end, past.word_start, 0.0)
-    past = Past(cost, trace, mix(past.words, graph.end_name[end]), NONE)
-    origin = NONE if origin == NO_WORD_YET else origin
-    place = Place(wide(graph.end_node[end]), wide(next_history), resume, origin, strayed, token)
+    past = named(recorded(frontier, past, WORD, end), graph.end_name[end])
+    history, origin = wide(next_history), NONE if origin == NO_WORD_YET else origin
+    place = Place(wide(graph.end_node[end]), history, resume, origin, strayed, token)
     if not in_ngram:
         _arrive(graph, frontier, place, past)
         return
     _offer(graph, frontier, place, past)
-    # A path forgets its history as it comes back, or each of the n-gram's would go on through the grammar.
     if origin != NONE:
-        _return(graph, frontier, Place(RETURNING, NO_HISTORY, resume, origin, strayed, token), past)
-    elif resume != NONE:
-        _arrive(graph, frontier, Place(resume, NO_HISTORY, NONE, NONE, strayed, token), past)
-
-
-@inlined
-def _return(graph: SearchGraph, frontier: Frontier, place: Place, past: Past) -> None:
-    _, history, resume, origin, strayed, token = place
-    if not offer(frontier, place, past, 0.0, True):
-        return
-    state, limit = graph.state[origin], cutoff(frontier, True)
-    for arc in range(graph.first_return[state], graph.first_return[state + 1]):
-        if past.cost + graph.return_cost[arc] < limit:
-            back = Place(wide(graph.return_node[arc]), history, resume, NONE, strayed, token)
-            _arrive(graph, frontier, back, dearer(past, graph.return_cost[arc]))
+        state, allowance = graph.state[origin], cutoff(frontier, True) - past.cost
+        for arc in range(graph.first_return[state], graph.first_return[state + 1]):
+            if graph.return_cost[arc] < allowance:
+                back = Place(wide(graph.return_node[arc]), history, resume, NONE, strayed, token)
+                _arrive(graph, frontier, back, charged(past, graph.return_cost[arc]))
+    elif resume != NONE:  # free text
+        _arrive(graph, frontier, Place(resume, history, NONE, NONE, strayed, token), past)
 
 
 @kernel
@@ -228,18 +216,17 @@ def _arrive(graph: SearchGraph, frontier: Frontier, place: Place, past: Past) ->
                 inside = Place(
                     graph.vocabulary_root if entry == FREE_TEXT else entry, history, after, NONE, strayed, token
                 )
-                _offer(graph, frontier, inside, dearer(past, graph.call_cost[call]))
+                _offer(graph, frontier, inside, charged(past, graph.call_cost[call]))
 
-        cost = past.cost + graph.backoff_cost[state]
-        if cost < cutoff(frontier, True) and has_room(frontier):
+        leaving = charged(past, graph.backoff_cost[state])
+        if leaving.cost < cutoff(frontier, True) and has_room(frontier):
             way_back = (NONE, NO_WORD_YET) if graph.exclusive else (resume, node)
             backed_off = Place(graph.vocabulary_root, history, way_back[0], way_back[1], 1, token)
-            trace = record(frontier, BACKOFF, past.trace, state, NONE, 0.0)
-            _offer(graph, frontier, backed_off, Past(cost, trace, past.words, NONE))
+            _offer(graph, frontier, backed_off, recorded(frontier, leaving, BACKOFF, state))
 
         if resume == NONE:
             return
-        place, past = Place(resume, history, NONE, NONE, strayed, token), dearer(past, graph.final_cost[state])
+        place, past = Place(resume, history, NONE, NONE, strayed, token), charged(past, graph.final_cost[state])
 
 
 @inlined

@@ -7,28 +7,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from commandasr.search.arrays import BACKOFF, NONE, RIVAL, WORD
+from commandasr.search.arrays import BACKOFF, NONE, RIVAL, SPELLED_TOKEN, WORD, SearchGraph
 
-MOST_REPEATED_WORDS = 20_000  # read in vain, in paths that differ only in their times, before giving up
+Chain = tuple[int, "Chain"] | None  # rows of the trace, linked so that paths share their ends
 
 
 class Step(NamedTuple):
-    """One word of a path."""
+    """One word of a path. Its costs include those of the pause and the arcs before it."""
 
+    row: int  # paths that share it may swap what follows
     item: int  # an index of the graph's `end_` arrays
+    tokens: tuple[int, ...]  # of a spelled word
     start: int  # frames
     end: int
-    tokens: tuple[int, ...] = ()  # of a spelled word
+    acoustic: float
+    language: float
 
 
 class Path(NamedTuple):
     cost: float
+    language: float  # the part of the cost that is not acoustic
     in_grammar: bool  # it never backed off, and it ended where a sentence may
+    ends_in_ngram: bool
     steps: tuple[Step, ...]
     backoffs: tuple[int, ...]  # the states at which it left the grammar
-
-
-Chain = tuple[Step | int, "Chain"] | None  # steps and backoffs, linked so that paths share their ends
 
 
 @dataclass(order=True, slots=True)
@@ -38,15 +40,18 @@ class Ending:
     cost: float
     row: int
     in_grammar: bool
+    in_ngram: bool
+    language: float
+    wording: int = 0  # the same for the same words
     rest: Chain = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
 class Lattice:
-    """Wherever a path beat one with other words, the trace holds the loser and its lag: a detour to take later."""
+    """Wherever one path beat another, the trace holds the loser and how much more it cost: a detour to take later."""
 
     trace: np.ndarray
-    names: np.ndarray  # the graph's `end_name`
+    graph: SearchGraph
     endings: list[Ending]
     open_nodes: np.ndarray  # where the best path's words lead without a backoff
 
@@ -55,36 +60,47 @@ class Lattice:
         inside, outside = ([each for each in self.endings if each.in_grammar == side] for side in (True, False))
         return replace(self, endings=inside), replace(self, endings=outside)
 
-    def paths(self, dearest: float = np.inf) -> Iterator[Path]:
-        """By rising cost. The same words come at most twice: once in the grammar, and once not."""
-        waiting, seen, repeats = sorted(self.endings), set(), 0
-        while waiting and waiting[0].cost <= dearest and repeats < MOST_REPEATED_WORDS:
-            path, detours = self.follow(heapq.heappop(waiting))
-            wording = path.in_grammar, *(step.tokens or self.names.item(step.item) for step in path.steps)
-            if wording not in seen:
-                seen.add(wording)
-                yield path
-                for detour in detours:
-                    heapq.heappush(waiting, detour)
-            else:
-                repeats += len(wording)
+    def paths(self, dearest: float = np.inf, by_source: bool = False) -> Iterator[Path]:
+        """The best path of each wording, by rising cost. `by_source` tells the n-gram's words from the grammar's."""
+        waiting, wordings, seen = sorted(self.endings), dict[tuple[int, ...], int](), set()
+        while waiting and waiting[0].cost <= dearest:
+            ending = heapq.heappop(waiting)
+            row, wording, rest = ending.row, ending.wording or -(by_source and ending.in_ngram), ending.rest
+            # Whoever came to a row first, with the same words after it, came cheaper.
+            while (row, wording) not in seen:
+                seen.add((row, wording))
+                if row == NONE:
+                    yield self._path(ending, rest)
+                    break
+                kind, previous, item, _, _, lag, language_lag = self.trace.item(row)
+                if kind == RIVAL:
+                    cost, language = ending.cost + lag, ending.language + language_lag
+                    heapq.heappush(
+                        waiting, Ending(cost, item, ending.in_grammar, ending.in_ngram, language, wording, (row, rest))
+                    )
+                else:
+                    rest = row, rest
+                if kind in (WORD, SPELLED_TOKEN):
+                    name = self.graph.end_name.item(item) if kind == WORD else item
+                    from_ngram = by_source and kind == WORD and self.is_ngram_word(item)
+                    wording = wordings.setdefault((kind, name, from_ngram, wording), len(wordings) + 1)
+                row = previous
 
-    def follow(self, ending: Ending) -> tuple[Path, list[Ending]]:
-        """The best path with this ending, and the detours that it passes."""
-        row, rest, detours = ending.row, ending.rest, []
-        while row != NONE:
-            kind, row, item, start, end, lag = self.trace.item(row)
-            if kind == RIVAL:
-                detours.append(Ending(ending.cost + lag, item, ending.in_grammar, rest))
-            elif kind in (WORD, BACKOFF):
-                rest = Step(item, start, end) if kind == WORD else item, rest
-            elif rest and isinstance(word := rest[0], Step):  # a spelled token, unless its word was never finished
-                rest = word._replace(tokens=(item, *word.tokens)), rest[1]
-        steps, backoffs = [], []
-        while rest:
-            first, rest = rest
-            if isinstance(first, Step):
-                steps.append(first)
+    def is_ngram_word(self, item: int) -> bool:
+        return self.graph.end_node.item(item) == self.graph.vocabulary_root
+
+    def _path(self, ending: Ending, chain: Chain) -> Path:
+        steps, backoffs, tokens = [], list[int](), list[int]()
+        cost_before = language_before = 0.0  # up to the last word, as the next word's row will count it
+        while chain:
+            row, chain = chain
+            kind, _, item, start, end, cost, language = self.trace.item(row)
+            if kind == WORD:
+                own = language - language_before
+                steps.append(Step(row, item, tuple(tokens), start, end, cost - cost_before - own, own))
+                cost_before, language_before, tokens = cost, language, []
+            elif kind == RIVAL:
+                cost_before, language_before = cost_before - cost, language_before - language
             else:
-                backoffs.append(first)
-        return Path(ending.cost, ending.in_grammar, tuple(steps), tuple(backoffs)), detours
+                (backoffs if kind == BACKOFF else tokens).append(item)
+        return Path(ending.cost, ending.language, ending.in_grammar, ending.in_ngram, tuple(steps), tuple(backoffs))

@@ -87,3 +87,13 @@ def test_onnx_asrs_wav2vec2_gets_the_plain_samples(tmp_path):
     model = load_model(tmp_path)
     assert model.frame_seconds == 0.02
     assert np.exp(model.score(np.log([0.25, 0.75], dtype=np.float32))) == pytest.approx(np.array([[0.25, 0.75]]))
+
+
+def test_a_list_replaced_before_loading_is_never_spelled(tmp_path):
+    (tmp_path / "g.yaml").write_text("intents: {Go: ['go {to}']}\nlists: {to: [кухня]}", "utf-8")
+    recognizer = Recognizer(tmp_path / "g.yaml", model=AcousticModel.external(["<blk>", "▁go", "▁up"], 0, 0.08))
+    recognizer.set_list("to", ["up"])
+    assert recognizer.recognize_scores(20 * np.eye(3)[1:]).slots == {"to": "up"}
+    with pytest.raises(InputError, match="кухня"):
+        recognizer.set_list("to", ["кухня"])
+    assert recognizer.match("go up").intent == "Go"

@@ -1,4 +1,4 @@
-"""With no beam, the search finds pynini's shortest path through the same composite written out as an FST.
+"""With no beam, the search finds pynini's shortest paths through the same composite written out as an FST.
 
 The FST is made here from the grammar's word automata and the n-gram, not from the search's arrays.
 """
@@ -18,7 +18,7 @@ from commandasr.ngram import advance
 from commandasr.search import Beams
 from tests.search.toy import composite
 
-NO_BEAM = Beams(overall=1e4, fallback=1e4, token=1e4, lattice=12.0, most_active=20_000)
+NO_BEAM = Beams(overall=1e4, fallback=1e4, token=1e4, lattice=1e4, every_rival=True, most_active=20_000)
 ALPHABETS = [[" a", " b", " ab", "a", "b", "ba", " "], ["a", "b", " "]]
 WORDS = ["a", "b", "ab", "ba", "aa", "aba"]
 
@@ -142,7 +142,7 @@ class WrittenOut:
             after = self.unknown_word(here, scale * cost) if word == "<unk>" else self.word(here, word, scale * cost)
             self.arc(after, 0, None, 0, self.state(("ngram", way_back), onward, strayed))
             for where, cost in returns:
-                self.arc(after, 0, None, cost, self.state(where, 0, strayed))
+                self.arc(after, 0, None, cost, self.state(where, onward, strayed))
 
     def heard(self, costs):
         """Frames under CTC's rules: a state is (frame, last token), and a repeat puts out nothing."""
@@ -199,17 +199,23 @@ weights = st.builds(
     weights=weights,
     seed=st.integers(0, 2**32),
 )
-def test_the_best_path_is_pyninis(tmp_path_factory, mode, templates, values, skip, text, tokens, weights, seed):
+def test_the_best_paths_are_pyninis(tmp_path_factory, mode, templates, values, skip, text, tokens, weights, seed):
     grammar = f"intents: {{Do: {templates}}}\nlists: {{value: {values}, text: {{wildcard: true}}}}\nskip_words: {skip}"
     model = composite(tmp_path_factory.mktemp("toy"), grammar, text, tokens, weights, mode=mode)
     random = np.random.default_rng(seed)
     log_probs = np.log(random.dirichlet([0.4] * (len(tokens) + 1), size=random.integers(2, 8)) + 1e-6)
 
-    expected = WrittenOut(model).best(model.frame_costs(log_probs), 3)
-    path = next(model.decode(log_probs, beams=NO_BEAM).paths())
+    expected = WrittenOut(model).best(model.frame_costs(log_probs), 4)
+    lattice = model.decode(log_probs, beams=NO_BEAM)
     if not expected:  # too few frames for any sentence
-        assert not path.in_grammar
+        assert not next(lattice.paths()).in_grammar
         return
-    found = tuple("<unk>" if word.source == "spelled" else word.text for word in model.words(path.steps))
-    assert path.cost == pytest.approx(min(expected.values()), abs=1e-2)
-    assert path.cost == pytest.approx(expected[found], abs=1e-2)
+    found = {}
+    for path in lattice.paths(max(expected.values()) + 0.01):
+        wording = tuple("<unk>" if word.source == "spelled" else word.text for word in model.words(path.steps))
+        found.setdefault(wording, path.cost)
+    assert {wording: found.get(wording) for wording in expected} == pytest.approx(expected, abs=1e-2)
+    assert list(found.values())[: len(expected)] == pytest.approx(sorted(expected.values()), abs=1e-2)
+
+    lean = model.decode(log_probs, beams=NO_BEAM._replace(every_rival=False))
+    assert next(lean.paths()).cost == pytest.approx(min(expected.values()), abs=1e-2)

@@ -10,6 +10,7 @@ from commandasr.acoustic.speech import Scores
 from commandasr.errors import GrammarError
 from commandasr.meaning import Reader
 from commandasr.modes import Mode
+from commandasr.ngram import train
 from commandasr.search import Beams, Decoder, FrameCosts
 from commandasr.verdict import verdict
 from tests.search.toy import composite, frames
@@ -98,10 +99,15 @@ def test_these_are_not_commands_and_keep_their_text(model, text):
 
 
 @pytest.mark.parametrize("place", range(5))
-def test_a_clearly_heard_word_is_never_skipped(model, place):
+@pytest.mark.parametrize("sureness", [0.8, 0.99])
+def test_a_clearly_heard_word_is_never_skipped(model, place, sureness):
     words = ["turn", "on", "hall", "light"]
-    cheap_to_skip = [{" don't": 0.95, "": 0.05}]
+    cheap_to_skip = [{" don't": sureness, "": 1 - sureness}]
     assert result(model, " ".join(words[:place]), cheap_to_skip, " ".join(words[place:])).intent is None
+
+
+def test_a_clearly_heard_ending_is_never_skipped(model):
+    assert result(model, "turn on hall", [{"s": 0.95, "": 0.05}], "light").intent is None
 
 
 def test_a_faint_trace_of_a_word_is_skipped(model):
@@ -149,6 +155,22 @@ def test_a_tie_between_two_commands_is_neither(model):
     assert (heard.kind, heard.intent, heard.candidate.slots["state"]) == ("partial", None, "on")
 
 
+def test_many_wordings_of_one_command_do_not_hide_its_rival(tmp_path):
+    grammar = "intents: {Switch: ['(turn|set) {state} [the] [hall] (light|lock)']}\nlists: {state: [on, off]}"
+    doubts = [{" turn": 1, " set": 1}, {" on": 0.6, " off": 0.4}, {" the": 1, "": 1}, {" hall": 1, "": 1}]
+    assert result(composite(tmp_path, grammar, SENTENCES, TOKENS), doubts, [{" light": 1, " lock": 1}]).intent is None
+
+
+def test_a_tie_within_free_text_only_lowers_confidence(model):
+    heard = result(model, "note", [{" tall": 1, " block": 1}])
+    assert heard.intent == "Note" and heard.confidence < 0.6
+
+
+def test_each_ngram_gets_its_own_numbers_for_the_grammars_words(model):
+    other = replace(model, ngram=train([["light"]]))
+    assert model.graph.end_word.max() > other.graph.end_word.max() == other.ngram.index["light"]
+
+
 @pytest.mark.parametrize(("text", "more"), [("lock", False), ("turn on hall light", False), ("note eggs", True)])
 def test_whether_a_command_could_go_on(model, text, more):
     assert model.could_go_on(model.decode(said(model, text))) == more
@@ -161,21 +183,21 @@ def test_a_word_that_the_tokens_cannot_spell_is_named(model):
 
 def test_a_new_list_is_the_only_part_that_is_spelled_again(model):
     _ = model.graph
-    before = set(model.spelled.values())
-    changed = replace(model, grammar=model.grammar.with_list("room", ["Café"]))
-    assert result(changed, "turn on", [" ", *"cafe"], "light").slots["room"] == "Café"
-    assert len(set(changed.spelled.values()) - before) == 1
+    before = set(model.spelled[model.ngram].values())
+    changed = replace(model, grammar=model.grammar.with_list("room", ["Café Søren"]))
+    assert result(changed, "turn on", [" ", *"cafe", " ", *"soren"], "light").slots["room"] == "Café Søren"
+    assert len(set(changed.spelled[model.ngram].values()) - before) == 1
 
 
 def test_frames_may_come_in_pieces_and_the_trace_grows(model):
-    costs = model.frame_costs(said(model, *["how tall is the block"] * 400))
+    costs = model.frame_costs(said(model, *["how tall is the block"] * 2000))
     whole, pieces = (Decoder(model.graph, model.ngram.arrays, Beams(most_active=8)) for _ in range(2))
     first_room = len(whole.lattice().trace)
     whole.feed(costs)
     for piece in zip(np.array_split(costs.token, 37), np.array_split(costs.gap, 37), strict=True):
         pieces.feed(FrameCosts(*piece))
     assert next(whole.lattice().paths()) == next(pieces.lattice().paths())
-    assert len(next(whole.lattice().paths()).steps) == 2000 and len(whole.lattice().trace) > first_room
+    assert len(next(whole.lattice().paths()).steps) == 10_000 and len(whole.lattice().trace) > first_room
 
 
 def test_threads_share_a_composite(model):

@@ -19,7 +19,7 @@ from commandasr.weights import Site
 # The best path that is a right command, a wrong one, and no command; and the best that leaves the grammar at once,
 # which is there to win when the words of the others grow dear.
 ROLES = RIGHT, WRONG, FALLBACK, TRANSCRIPT = range(4)
-COMMANDS_READ = 4  # paths, to find both a right and a wrong one
+COMMANDS_READ = 12  # paths, to find both a right and a wrong one
 CLOSE = 7.0  # nats; a contest that is further from a tie hardly moves the fit, so its slopes are not measured
 
 # The weights whose effect is measured by searching again, and how far each is moved to do so.
@@ -97,6 +97,8 @@ def _contenders(engine: Engine, example: Example) -> dict[int, Path]:
         if command := read_path(engine.composite, path, example.reader).command:
             is_right = example.judge(command) == Outcome.RIGHT
             found.setdefault(RIGHT if is_right else WRONG, path)
+        if RIGHT in found and WRONG in found:
+            break
     return found
 
 

@@ -14,6 +14,7 @@ from commandasr.evaluation.judging import Outcome
 from commandasr.evaluation.tuning.contests import hold_contests
 from commandasr.evaluation.tuning.examples import Example, check_enough, with_engines
 from commandasr.evaluation.tuning.fitting import fit, operating_shift, recalibrated, shifted
+from commandasr.evaluation.tuning.rescoring import errors_by_share
 from commandasr.verdict import decide
 from commandasr.weights import Weights
 
@@ -62,6 +63,7 @@ class Tuning:
     trials: dict[str, Trial]  # each clip in them was recognised with weights that were fitted without it
     chosen: str
     weights: Weights  # fitted on every clip, and calibrated
+    rescoring: dict[float, int]  # word errors by the rescorer's weight
 
     @property
     def is_fitted(self) -> bool:
@@ -91,6 +93,7 @@ def tune(engine: Engine, examples: Sequence[Example], max_false_accepts: float |
     check_enough([example.clip for example in examples])
     if max_false_accepts is not None and not is_negative.any():
         raise InputError("a limit on false accepts needs clips that are not commands, or values or intents to remove")
+    with_rescorer, engine = engine, engine.varied(rescorer=None)  # the weights of the first pass come first
     start, contests = engine.composite.weights, hold_contests(engine, examples)
     folds = [recordings % FOLDS == fold for fold in range(FOLDS)]
 
@@ -111,7 +114,10 @@ def tune(engine: Engine, examples: Sequence[Example], max_false_accepts: float |
     trials = {UNFITTED: Trial(start, attempt(engine, start, examples)), GLOBAL: trial(False), PER_STATE: trial(True)}
     # With no negatives, the fit would learn only to accept everything.
     chosen = _choose(trials, max_false_accepts) if is_negative.any() else UNFITTED
-    return Tuning(trials, chosen, _calibrated(trials[chosen]))
+    weights = _calibrated(trials[chosen])
+    if rescoring := errors_by_share(with_rescorer.varied(weights=weights), examples):
+        weights = replace(weights, rescoring=min(rescoring, key=lambda share: (rescoring[share], -share)))
+    return Tuning(trials, chosen, weights, rescoring)
 
 
 def _choose(trials: dict[str, Trial], max_false_accepts: float | None) -> str:
