@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from commandasr.cli.align import align
 from commandasr.cli.authoring import check, draw, run_tests, sample
 from commandasr.cli.compile import compile_bundle
 from commandasr.cli.display import BAD_INPUT, complain
@@ -13,6 +14,7 @@ from commandasr.cli.explain import explain
 from commandasr.cli.listen import listen
 from commandasr.cli.lm import lm
 from commandasr.cli.recognize import match, recognize
+from commandasr.cli.scores import scores
 from commandasr.cli.serve import serve
 from commandasr.cli.tune import tune
 from commandasr.errors import CommandAsrError
@@ -43,6 +45,8 @@ class Commands(click.Group):
         evaluate,
         tune,
         lm,
+        align,
+        scores,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

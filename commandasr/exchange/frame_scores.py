@@ -1,0 +1,94 @@
+"""Frame scores in Kaldi's ark and scp files."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from commandasr.errors import CommandAsrError, InputError
+from commandasr.files import read_text, replacing
+from commandasr.search import FrameCosts
+
+
+def log_likelihoods(costs: FrameCosts, blank: int) -> np.ndarray:
+    """The search's costs as a Kaldi decoder reads them. T has one blank, which costs what one between words does."""
+    scores = -costs.token
+    scores[:, blank] = -costs.gap
+    return scores
+
+
+def keys_for(clips: Sequence[Path]) -> list[str]:
+    """Each file's name without its suffix, as one word."""
+    owners: dict[str, Path] = {}
+    for clip in clips:
+        if (key := key_for(clip)) in owners:
+            raise InputError(f'{clip}: would have the key "{key}", as {owners[key]} does; rename one')
+        owners[key] = clip
+    return list(owners)
+
+
+def key_for(clip: Path) -> str:
+    return "".join(each if each.isprintable() and each != " " else "_" for each in clip.stem)
+
+
+def write_scores(matrices: Iterable[tuple[str, np.ndarray]], ark: Path, scp: Path) -> None:
+    """A binary archive, and its index."""
+    kaldi, place = _library(), _plain_path(ark)
+    # Kaldi's specifiers can't quote a path, so the library writes under names of ours.
+    with replacing(scp) as scp_draft, replacing(ark) as ark_draft, tempfile.TemporaryDirectory() as folder:
+        try:
+            with kaldi.FloatMatrixWriter(f"ark,scp:{folder}/ark,{folder}/scp") as writer:
+                for key, matrix in matrices:
+                    writer.write(key, np.ascontiguousarray(matrix if matrix.size else np.zeros((0, 0)), np.float32))
+        except RuntimeError as error:
+            raise InputError(f"{ark}: can't write: {str(error).splitlines()[-1]}") from error
+        shutil.move(f"{folder}/ark", ark_draft)
+        scp_draft.write_text(Path(folder, "scp").read_text("utf-8").replace(f" {folder}/ark:", f" {place}:"), "utf-8")
+
+
+def read_scores(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    """The keys and matrices of a file that ends in .scp, or of an archive, binary or text."""
+    kaldi = _library()
+    if path.suffix.lower() != ".scp":
+        with _reading(path) as name, kaldi.SequentialFloatMatrixReader(f"ark:{name}") as reader:
+            yield from ((key, np.array(matrix)) for key, matrix in reader)
+        return
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if entry := re.fullmatch(r"(\S+)\s+(.+?)(:\d+)?", line.strip()):
+            with _reading(Path(entry[2]), f"{path}:{number}: ") as name:
+                matrix = kaldi.FloatMatrix.read(name + (entry[3] or ""))
+                yield entry[1], np.array(matrix.numpy())
+        elif line.strip():
+            raise InputError(f"{path}:{number}: expected a key, then FILE or FILE:OFFSET")
+
+
+@contextmanager
+def _reading(path: Path, named_in: str = "") -> Iterator[str]:
+    name = _plain_path(path, named_in)
+    if not path.is_file():
+        raise InputError(f"{named_in}{path}: no such file")
+    try:
+        yield name
+    except (RuntimeError, MemoryError, UnicodeError) as error:
+        raise InputError(f"{named_in}{path}: is cut short, or holds something other than Kaldi's matrices") from error
+
+
+def _plain_path(path: Path, named_in: str = "") -> str:
+    """A name that Kaldi can only take for a file."""
+    name = str(path.absolute())
+    if "|" in name or not name.isprintable():
+        raise InputError(f"{named_in}{path}: is not a plain file name, and piped commands are never run")
+    return name
+
+
+def _library() -> Any:
+    try:
+        return import_module("kaldi_native_io")
+    except ImportError as error:
+        raise CommandAsrError("ark and scp files need `pip install 'commandasr[kaldi]'`") from error
