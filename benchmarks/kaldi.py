@@ -17,14 +17,13 @@ from weakref import WeakKeyDictionary
 import kaldi_decoder
 import kaldifst
 import numpy as np
-import soundfile
 from corpus import COFFEE, clips, show
 
 from commandasr import Recognizer
 from commandasr.acoustic.audio import SAMPLE_RATE, read_audio
 from commandasr.acoustic.model import load_model
-from commandasr.alignment import TextDoesNotFit, align_scores
-from commandasr.evaluation import Clip, score_clips
+from commandasr.alignment import TextDoesNotFit, align
+from commandasr.evaluation import score_clips
 from commandasr.exchange.frame_scores import log_likelihoods
 from commandasr.meaning import Reader
 
@@ -99,7 +98,7 @@ def static(options, scratch):
     show(["kaldi-decoder gives our words", "Held-out half", "All clips"], agreement)
 
 
-def alignment(options, scratch):
+def alignment(options, _scratch):
     model = load_model(options.model)
     chosen = random.Random(0).sample([clip for clip in clips("words") if clip.text], SENTENCES * WORDS_IN_EACH)
     sentences = [chosen[first::SENTENCES] for first in range(SENTENCES)]
@@ -108,19 +107,17 @@ def alignment(options, scratch):
     for number, (sentence, text) in enumerate(zip(sentences, texts, strict=True)):
         pieces = [read_audio(clip.audio) for clip in sentence]
         samples, edges = np.concatenate(pieces), np.cumsum([0, *map(len, pieces)]) / SAMPLE_RATE
-        soundfile.write(scratch / "joined.wav", samples, SAMPLE_RATE, "FLOAT")
-        [scores] = score_clips(model, [Clip(scratch / "joined.wav")])
-        words = aligned_or_none(model, samples, scores, text)
+        words = aligned_or_none(model, samples, text)
         middles = [(word.start + word.end) / 2 for word in words] if words else [np.nan] * len(pieces)
         inside.append([start <= at < end for start, at, end in zip(edges, middles, edges[1:], strict=False)])
-        refused.append([not aligned_or_none(model, samples, scores, texts[number - 1])])
+        refused.append([not aligned_or_none(model, samples, texts[number - 1])])
     rows = [halves("Midpoint in its own clip", inside), halves("Another sentence's text refused", refused)]
     show(["Alignment", "Held-out half", "All sentences"], rows)
 
 
-def aligned_or_none(model, samples, scores, text):
+def aligned_or_none(model, samples, text):
     try:
-        return align_scores(model, samples, scores, text).words
+        return align(samples, text, SAMPLE_RATE, model=model).words
     except TextDoesNotFit:
         return None
 

@@ -11,7 +11,8 @@ from rapidfuzz.distance import Levenshtein
 from commandasr.acoustic.alphabet import Alphabet
 from commandasr.acoustic.audio import SAMPLE_RATE, Audio, read_audio
 from commandasr.acoustic.model import AcousticModel, load_model
-from commandasr.acoustic.speech import Scores, score_speech
+from commandasr.acoustic.speech import LONGEST_PASSAGE, SHORTEST_PASSAGE, Scores, score_speech
+from commandasr.acoustic.voice import CHUNK
 from commandasr.composite import Composite, HeardWord, Speller, Weights
 from commandasr.errors import InputError
 from commandasr.grammar import Grammar
@@ -23,9 +24,11 @@ from commandasr.text import words_of
 
 STRETCH = 5  # words that are judged together, since the model may mishear any one
 MOST_MISHEARD = 0.6  # of a stretch's letters
+DOUBTFUL = 0.5  # a word's confidence
 STEP = 0.01  # seconds; loudness is measured this often
 LONGEST_ONSET, LONGEST_DECAY = 0.3, 0.4  # seconds by which a word may precede its first token, and outlast its last
 QUIET = 10 ** (-25 / 10)  # of a word's greatest power
+NO_SPEECH = "the text does not fit: there is no speech"
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,10 @@ class AlignedWord:
 class Alignment:
     duration: float
     words: list[AlignedWord]
+
+    @property
+    def doubtful(self) -> list[AlignedWord]:
+        return [word for word in self.words if word.confidence < DOUBTFUL]
 
 
 class TextDoesNotFit(InputError):
@@ -61,16 +68,28 @@ def align(
     """
     samples = read_audio(audio, sample_rate)
     acoustic = model if isinstance(model, AcousticModel) else load_model(model)
-    return align_scores(acoustic, samples, score_speech(acoustic, samples), text, language=language, force=force)
+    found, refusals = [], []
+    # The text is evidence of speech, so where it fits badly the voice detector may be at fault: try without it.
+    for score in score_speech, _score_everything:
+        try:
+            scores = score(acoustic, samples)
+            found.append(align_scores(acoustic, samples, scores, text, language=language, force=force))
+        except TextDoesNotFit as refusal:
+            refusals.append(refusal)
+        if found and not found[0].doubtful:
+            break
+    if not found:
+        raise refusals[0]
+    return max(found, key=lambda each: sum(word.confidence for word in each.words))
 
 
 def align_scores(
     model: AcousticModel, samples: np.ndarray, scores: Scores, text: str, *, language: str = "en", force: bool = False
 ) -> Alignment:
-    """`align`, for 16 kHz samples that have been scored."""
+    """Align 16 kHz samples by the scores that they have been given."""
     composite = _one_sentence(text, language, model)
     if not len(scores.starts):
-        raise TextDoesNotFit("the text does not fit: there is no speech")
+        raise TextDoesNotFit(NO_SPEECH)
     path = next(composite.decode(scores.log_probs).paths(), None)
     if path is None or not path.in_grammar:
         raise TextDoesNotFit(f"the text does not fit: {_sounds_like(model.alphabet, scores.log_probs)}")
@@ -93,6 +112,15 @@ def align_scores(
     found = zip(words, _spans(words, scores, samples), shares, strict=True)
     aligned = [AlignedWord(word.text, *span, round(share, 2)) for word, span, share in found]
     return Alignment(len(samples) / SAMPLE_RATE, aligned)
+
+
+def _score_everything(model: AcousticModel, samples: np.ndarray) -> Scores:
+    if len(samples) < SHORTEST_PASSAGE * CHUNK or not np.ptp(samples):
+        raise TextDoesNotFit(NO_SPEECH)
+    passages = np.array_split(samples / np.abs(samples).max(), 1 + len(samples) // (LONGEST_PASSAGE * CHUNK))
+    log_probs, offsets = list(map(model.score, passages)), np.cumsum([0, *map(len, passages[:-1])]) / SAMPLE_RATE
+    starts = [at + np.arange(len(each)) * model.frame_seconds for at, each in zip(offsets, log_probs, strict=True)]
+    return Scores(np.concatenate(log_probs), np.concatenate(starts), model.frame_seconds)
 
 
 def _one_sentence(text: str, language: str, model: AcousticModel) -> Composite:

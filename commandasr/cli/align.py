@@ -9,7 +9,6 @@ from commandasr.cli.options import FILE
 from commandasr.files import check_destination, replacing
 
 FORMATS = ("json", "ctm", "textgrid")
-DOUBTFUL = 0.5
 
 
 @click.command()
@@ -39,9 +38,8 @@ def align(
         aligned = alignment.align(audio, text, model=model, language=language, force=force)
     except alignment.TextDoesNotFit as error:
         raise alignment.TextDoesNotFit(f"{audio}: {error}") from error
-    for each in aligned.words:
-        if each.confidence < DOUBTFUL:
-            click.echo(f'note: at {each.start:.2f} s, the audio does not sound like "{inert(each.word)}"', err=True)
+    for each in aligned.doubtful:
+        click.echo(f'note: at {each.start:.2f} s, the audio does not sound like "{inert(each.word)}"', err=True)
     suffix = output.suffix[1:].lower() if output else ""
     written = word_times.FORMATS[form or (suffix if suffix in FORMATS else "json")](aligned, audio)
     if output:

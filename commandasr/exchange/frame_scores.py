@@ -15,6 +15,8 @@ from commandasr.errors import CommandAsrError, InputError
 from commandasr.files import read_text, replacing
 from commandasr.search import FrameCosts
 
+UNREADABLE = "is cut short, or holds something other than Kaldi's matrices"
+
 
 def log_likelihoods(costs: FrameCosts, blank: int) -> np.ndarray:
     """The search's costs as a Kaldi decoder reads them. T has one blank, which costs what one between words does."""
@@ -54,11 +56,26 @@ def write_scores(matrices: Iterable[tuple[str, np.ndarray]], ark: Path, scp: Pat
 
 def read_scores(path: Path) -> Iterator[tuple[str, np.ndarray]]:
     """The keys and matrices of a file that ends in .scp, or of an archive, binary or text."""
+    return _read_index(path) if path.suffix.lower() == ".scp" else _read_archive(path)
+
+
+def _read_archive(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    base: Any = _library().SequentialFloatMatrixReader
+
+    class Reader(base):
+        def __del__(self) -> None:
+            """The library's own prints a traceback if the file could not be opened."""
+
+    with _reading(path) as name, Reader(f"ark:{name}") as reader:
+        if reader.done:
+            raise InputError(f"{path}: holds no matrices")
+        yield from ((key, np.array(matrix)) for key, matrix in reader)
+        if not reader._impl.close():  # the only sign of a fault after the first matrix
+            raise InputError(f"{path}: {UNREADABLE}")
+
+
+def _read_index(path: Path) -> Iterator[tuple[str, np.ndarray]]:
     kaldi = _library()
-    if path.suffix.lower() != ".scp":
-        with _reading(path) as name, kaldi.SequentialFloatMatrixReader(f"ark:{name}") as reader:
-            yield from ((key, np.array(matrix)) for key, matrix in reader)
-        return
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if entry := re.fullmatch(r"(\S+)\s+(.+?)(:\d+)?", line.strip()):
             with _reading(Path(entry[2]), f"{path}:{number}: ") as name:
@@ -76,7 +93,7 @@ def _reading(path: Path, named_in: str = "") -> Iterator[str]:
     try:
         yield name
     except (RuntimeError, MemoryError, UnicodeError) as error:
-        raise InputError(f"{named_in}{path}: is cut short, or holds something other than Kaldi's matrices") from error
+        raise InputError(f"{named_in}{path}: {UNREADABLE}") from error
 
 
 def _plain_path(path: Path, named_in: str = "") -> str:
