@@ -128,7 +128,7 @@ def _read_lattice(composite: Composite, lattice: Lattice, reader: Reader, nbest:
 
 def _read_paths(composite: Composite, paths: Iterator[Path], reader: Reader, nbest: int) -> list[Hypothesis]:
     """Until there are enough meanings. A command's many wordings must not hide a close rival."""
-    found, meanings, gists = list[Hypothesis](), set(), set()
+    found, meanings, gists = list[Hypothesis](), set[Hashable](), set[Hashable]()
     for path in islice(paths, MOST_PATHS + FEWEST_PATHS * nbest):
         no_rival_yet = path.in_grammar and len(gists) == 1 and path.cost < found[0].cost + CLOSE
         if len(found) >= FEWEST_PATHS and len(meanings) >= nbest and not no_rival_yet:

@@ -16,6 +16,7 @@ from commandasr.cli.outputs import refuse_to_overwrite
 @click.option("--openfst", type=FILE, metavar="DIR", help="Where to write static graphs, for OpenFst and Kaldi.")
 @click.option("--model", default="default", help="The acoustic model that the output is for.")
 @click.option("--lm", type=FILE, help="An ARPA file to store in place of the default n-gram.")
+@click.option("--lexicon", type=FILE, help="For a model whose tokens are phones. A bundle does not store it.")
 @click.option("--weights", type=FILE, help="Tuned weights to store, from `commandasr tune`.")
 def compile_bundle(output: Path | None, openfst: Path | None, context: dict[str, str], **settings: Any) -> None:
     """Write one file that serves as GRAMMAR everywhere and needs no pynini, or static graphs for another decoder."""
@@ -32,7 +33,9 @@ def _write_bundle(output: Path, context: dict[str, str], settings: dict[str, Any
 
     if context:
         click.echo("note: a bundle holds no context; give --context when you use it", err=True)
-    recognizer = open_recognizer(settings["grammar"], None, model=settings["model"], lm=settings["lm"])
+    recognizer = open_recognizer(
+        settings["grammar"], None, **{key: settings[key] for key in ("model", "lm", "lexicon")}
+    )
     refuse_to_overwrite(output, recognizer.grammar, settings)
     write_bundle(recognizer, output, settings["model"], settings["lists"], settings["weights"])
     click.echo(f"{inert(output)}: {output.stat().st_size:,} bytes, for the model {inert(settings['model'])}")

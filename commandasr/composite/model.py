@@ -86,12 +86,12 @@ class Composite:
     @cached_property
     def graph(self) -> SearchGraph:
         weights = self.weights.at_sensitivity(self.sensitivity)
-        graph = join(self._automata, self._parts, self._calls, self.ngram, self.speller, weights, self.mode)
+        graph = join(self.automata, self.parts, self._calls, self.ngram, self.speller, weights, self.mode)
         return self.sites.adjust(graph, weights)
 
     @cached_property
     def sites(self) -> Sites:
-        return Sites(self.grammar, self._automata, self._parts)
+        return Sites(self.grammar, self.automata, self.parts)
 
     def graph_ending_at(self, final_costs: np.ndarray) -> SearchGraph:
         """The graph with only some sentences switched on: those that end where `final_costs` are finite."""
@@ -107,8 +107,8 @@ class Composite:
         """Whether the grammar allows more than skip words after the best path's words."""
         graph, nodes = self.graph, lattice.open_nodes
         nodes = nodes[(graph.state[nodes] != NONE) & (graph.first_arc[nodes] < graph.first_arc[nodes + 1])]
-        first_nodes = np.cumsum([len(part.lookahead) for part in self._parts])
-        owners = [*self._automata, None]
+        first_nodes = np.cumsum([len(part.lookahead) for part in self.parts])
+        owners = [*self.automata, None]
         return any(owners[part] is not self.grammar.skip for part in np.searchsorted(first_nodes, nodes, side="right"))
 
     def words(self, steps: Sequence[Step]) -> list[HeardWord]:
@@ -118,22 +118,22 @@ class Composite:
         if step.tokens:
             return self.speller.text_of(step.tokens), "spelled"
         index = bisect_right(self._first_ends, step.item) - 1
-        item = self._parts[index].end_item[step.item - self._first_ends[index]]
-        if index == len(self._automata):
+        item = self.parts[index].end_item[step.item - self._first_ends[index]]
+        if index == len(self.automata):
             return self.ngram.words[item].lower(), "ngram"
-        return self._automata[index].words[self._automata[index].word[item]], "grammar"
+        return self.automata[index].words[self.automata[index].word[item]], "grammar"
 
     @cached_property
-    def _automata(self) -> list[Automaton]:
+    def automata(self) -> list[Automaton]:
         """The grammar, then each list that has a value."""
         callees = dict.fromkeys([*self.grammar.callees, self.grammar.skip])
         return [self.grammar.automaton, *(callee for callee in callees if callee is not None and len(callee.word))]
 
     @cached_property
-    def _parts(self) -> list[Part]:
+    def parts(self) -> list[Part]:
         # A part holds the n-gram's numbers for its words, so each n-gram has parts of its own.
         parts = self.spelled.setdefault(self.ngram, WeakKeyDictionary())
-        for automaton in self._automata:
+        for automaton in self.automata:
             if automaton not in parts:
                 try:
                     parts[automaton] = spell_automaton(automaton, self.speller, self.ngram)
@@ -142,17 +142,17 @@ class Composite:
                     raise GrammarError(f"{fault}, in {self.grammar.written_form(str(word))}; {advice}") from None
         if self.ngram not in parts:
             parts[self.ngram] = spell_vocabulary(self.ngram, self.speller)
-        return [parts[each] for each in (*self._automata, self.ngram)]
+        return [*(parts[automaton] for automaton in self.automata), parts[self.ngram]]
 
     @cached_property
     def _first_ends(self) -> list[int]:
-        return [0, *accumulate(len(part.end_item) for part in self._parts)]
+        return [0, *accumulate(len(part.end_item) for part in self.parts)]
 
     @cached_property
     def _calls(self) -> Calls:
         """The calls of lists that have values, and at every state a loop through the skip words."""
         main, states = self.grammar.automaton, np.arange(len(self.grammar.automaton.final))
-        numbers = {automaton: number for number, automaton in enumerate(self._automata)} | {None: FREE_TEXT}
+        numbers = {automaton: number for number, automaton in enumerate(self.automata)} | {None: FREE_TEXT}
         callees = np.array([numbers.get(callee, 0) for callee in [*self.grammar.callees, self.grammar.skip]])
         source = np.append(main.call_source, states)
         callee = callees[np.append(main.call_callee, np.full(len(states), -1))]

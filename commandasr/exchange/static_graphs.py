@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from commandasr.composite import Composite, Speller
+from commandasr.composite.lexicon import LexiconSpeller
 from commandasr.errors import InputError
 from commandasr.exchange.fsts import EPSILON, Fst, auxiliary_symbols, load_pynini, token_label
 from commandasr.exchange.token_graphs import Lexicon, ctc_topology
@@ -48,7 +49,8 @@ def _minimised(fst: Fst) -> Fst:
 
 
 def _token_symbols(speller: Speller) -> list[str]:
-    symbols = [text.replace(" ", "▁") or f"<unused{token}>" for token, text in enumerate(speller.tokens)]
+    names = speller.alphabet.pieces if isinstance(speller, LexiconSpeller) else speller.tokens
+    symbols = [name.replace(" ", "▁") or f"<unused{token}>" for token, name in enumerate(names)]
     symbols[speller.blank] = "<blk>"
     return ["<eps>", *symbols]
 

@@ -183,11 +183,11 @@ def _word_arcs(composite: Composite, graph: SearchGraph) -> dict[int, dict[tuple
     """By state: (a word, its number in the n-gram, the next state), and the cost. L charges for the spelling."""
     arcs: dict[int, dict[tuple[str, int, int], float]] = defaultdict(dict)
     ends, first_state = count(), 0
-    for automaton, part in zip(composite._automata, composite._parts, strict=False):
-        for arc, end in zip(part.end_item, ends, strict=False):
+    for automaton, part in zip(composite.automata, composite.parts, strict=False):
+        for arc, spelling_cost, end in zip(part.end_item, part.end_cost, ends, strict=False):
             target, leaving = int(graph.state[graph.end_node[end]]), arcs[first_state + int(automaton.source[arc])]
             if graph.alive[target]:
                 key = automaton.words[automaton.word[arc]], int(graph.end_word[end]), target
-                leaving[key] = min(leaving.get(key, np.inf), float(graph.end_cost[end]))
+                leaving[key] = min(leaving.get(key, np.inf), float(graph.end_cost[end] - spelling_cost))
         first_state += part.state_count
     return arcs

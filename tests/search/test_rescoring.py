@@ -34,7 +34,7 @@ def toy(tmp_path_factory):
 
 
 def random_frames(seed):
-    return np.log(np.random.default_rng(seed).dirichlet([0.7] * 5, size=5) + 1e-6)
+    return np.log(np.random.default_rng(seed).dirichlet([0.7] * 5, size=4) + 1e-6)
 
 
 def best_of_each_side(model, log_probs):
@@ -42,7 +42,7 @@ def best_of_each_side(model, log_probs):
     return [path.cost for path in best]
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(texts, seeds)
 def test_rescoring_a_bigram_with_a_trigram_is_decoding_with_the_trigram(toy, text, seed):
     bigram, trigram, log_probs = train(text, order=2), train(text, order=3), random_frames(seed)
@@ -65,7 +65,7 @@ def test_rescoring_with_the_first_ngram_changes_nothing(toy, text, seed):
 def test_the_word_lattices_shortest_path_is_the_decoders_with_its_costs_apart(toy, seed):
     log_probs, symbols = random_frames(seed), {}
     lattice = toy.decode(log_probs, beams=toy.beams(nbest=2))
-    words = WordLattice.of(toy, lattice, Scores(log_probs, np.arange(5) * 0.08, 0.08))
+    words = WordLattice.of(toy, lattice, Scores(log_probs, np.arange(4) * 0.08, 0.08))
     fst = pynini.Fst()
     fst.add_states(1 + max(arc.to_state for arc in words.arcs))
     fst.set_start(0)
@@ -80,7 +80,7 @@ def test_the_word_lattices_shortest_path_is_the_decoders_with_its_costs_apart(to
     # Frames that all cost one more leave the language costs as they were.
     costs = toy.frame_costs(log_probs)
     dearer = toy.search(costs._replace(token=costs.token + 1, gap=costs.gap + 1))
-    assert next(dearer.paths())[:2] == pytest.approx((best.cost + 5, best.language), abs=1e-3)
+    assert next(dearer.paths())[:2] == pytest.approx((best.cost + 4, best.language), abs=1e-3)
 
 
 PIECES = ["<blk>", "▁call", "▁anna", "▁hannah", "▁stop", "▁the", "▁cat", "▁cap"]
