@@ -26,6 +26,12 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\
 _LETTERS = rf"[\p{{L}}--{UNSPACED}][[\p{{L}}\p{{M}}\p{{Cf}}]--{UNSPACED}--\u200b]*"
 _WORD = rf"{_LETTERS}(?:['’‘`´]{_LETTERS})*|{UNSPACED}\p{{M}}*"
 _WORDS = regex.compile(_WORD, regex.V1)
+DASH = r"[\p{Dash}˗➖]"
+# After a letter a dash is a hyphen ("B-12"), and between numerals it is a separator ("5-10", "5 - 10").
+_SPACED_LETTER = rf"[[\p{{L}}\p{{M}}]--{UNSPACED}]"
+_MINUS = rf"(?={DASH})(?<!{_SPACED_LETTER}|\p{{N}})(?:{DASH}|(?<!\p{{N}}\s+){DASH}\s+)"
+_DASH = regex.compile(DASH)
+_NUMERAL = regex.compile(r"[\d½]")
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _ALREADY_SPOKEN = regex.compile(r"[a-z ]*")
 _STRAIGHT_APOSTROPHES = str.maketrans("’‘`´ʼ", "'''''")
@@ -37,6 +43,12 @@ class Token(NamedTuple):
     word: str
     written: str  # all the words of "21" share it
     start: int  # in the NFC form of the text
+    after_dash: bool = False  # it opens a numeral, after a dash that was not read as a sign but may be one
+    after_numeral: bool = False  # it opens a numeral, and could be taken for the rest of the one before
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.written)
 
 
 def words_of(text: str, language: str = "en") -> list[str]:
@@ -48,11 +60,16 @@ def words_of(text: str, language: str = "en") -> list[str]:
 
 def tokens_of(text: str, language: str = "en") -> list[Token]:
     """`words_of`, with each word's origin."""
-    return [
-        Token(word, piece[0], piece.start())
-        for piece in _pieces(base_language(language)).finditer(unicodedata.normalize("NFC", text))
-        for word in _say(piece, language)
-    ]
+    text = unicodedata.normalize("NFC", text)
+    tokens: list[Token] = []
+    for piece in _pieces(base_language(language)).finditer(text):
+        said = [Token(word, piece[0], piece.start()) for word in _say(piece, language)]
+        if not piece["word"] and _NUMERAL.search(piece[0]):
+            said[0] = said[0]._replace(
+                after_dash=_follows_dash(text, tokens, piece.start()), after_numeral=_follows_numeral(tokens, piece[0])
+            )
+        tokens += said
+    return tokens
 
 
 @cache
@@ -105,7 +122,7 @@ def _number_engine(language: str) -> RbnfEngine | None:
 def _pieces(language: str) -> regex.Pattern:
     group, point = (",", r"\.") if language in _DECIMAL_POINT_LANGUAGES else (r"\.", "[.,]")
     whole = rf"(?P<whole>[1-9]\d{{0,2}}(?:{group}\d{{3}})+(?!\d)|\d+)"
-    number = rf"(?P<minus>(?<!\S)[-−])?(?:{whole}|(?<!\S)(?=\.\d))(?:{point}(?P<fraction>\d+))?"
+    number = rf"(?P<minus>{_MINUS})?(?:{whole}|(?<![\w.])(?=\.\d))(?:{point}(?P<fraction>\d+))?"
     patterns = [
         rf"(?P<word>{_WORD})",
         r"(?P<symbol>[%&°+@½]|1/2(?!\d))" if language == "en" else r"(?P<symbol>[%&°+])",
@@ -114,6 +131,22 @@ def _pieces(language: str) -> regex.Pattern:
         number + (r"(?P<leading_symbol>%)?" if language == "zh" else ""),
     ]
     return regex.compile("|".join(patterns), regex.V1)
+
+
+def _follows_dash(text: str, before: list[Token], start: int) -> bool:
+    gap = text[before[-1].end if before else 0 : start]
+    joins_numerals = len(gap) == 1 and bool(before) and before[-1].written[-1].isdecimal()
+    return bool(_DASH.search(gap)) and not joins_numerals
+
+
+def _follows_numeral(before: list[Token], numeral: str) -> bool:
+    """Single digits don't count: "1 0 1" is a way to write 101."""
+    earlier = [token.written for token in before[-2:]]
+    if earlier and before[-1].word == "and" and numeral[0].isdecimal() and numeral != "1/2":
+        earlier.pop()  # "100 and 5"
+    if not (earlier and _NUMERAL.search(earlier[-1])):
+        return False
+    return not (len(earlier[-1] + numeral) == 2 and (earlier[-1] + numeral).isdecimal())
 
 
 def _say(piece: regex.Match, language: str) -> tuple[str, ...]:

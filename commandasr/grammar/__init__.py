@@ -1,7 +1,7 @@
 """Grammars: JSGF, YAML and Rhino files -> one syntax tree -> a word automaton to search and a matcher for text.
 
 `readers` make the tree (`syntax`), `unfolding` turns it into a `network`, and `minimising` shrinks that twice over:
-without its marks for the search (`search_graph`), and with them for reading text (`transducer`, `matching`).
+without its marks for the search (`input_side`), and with them for reading text (`transducer`, `matching`).
 """
 
 from os import PathLike

@@ -8,6 +8,7 @@ from commandasr.errors import GrammarError
 from commandasr.grammar.automaton import Automaton, Costs, Words
 from commandasr.grammar.conditions import Context, contradicts, missing_keys
 from commandasr.grammar.departure import Departure, departure
+from commandasr.grammar.input_side import InputSide
 from commandasr.grammar.lists import build_list
 from commandasr.grammar.lists.base import SlotList
 from commandasr.grammar.lists.values import ValueList
@@ -18,7 +19,6 @@ from commandasr.grammar.network import Ending
 from commandasr.grammar.readers.list_definitions import live_values
 from commandasr.grammar.reading import Reading
 from commandasr.grammar.sampling import Sampler
-from commandasr.grammar.search_graph import SearchGraph
 from commandasr.grammar.syntax import Block, Place, Source, Template, suggestion
 from commandasr.grammar.transducer import Transducer
 from commandasr.grammar.unfolding import Unfolding
@@ -35,7 +35,7 @@ class Grammar:
     skip: Automaton  # the phrases that may be said between any two words outside a value
     undefined_lists: Mapping[str, Place]  # used, and not yet given values
     unused_rules: Mapping[str, Place]
-    _search: SearchGraph
+    _search: InputSide
     _matchable: Matchable
     _detours: DetourIndex
     _word_origins: Mapping[str, Template]
@@ -53,7 +53,7 @@ class Grammar:
     @classmethod
     def _build(cls, source: Source, unfolding: Unfolding, minimise: Minimiser, ready: Mapping[str, SlotList]) -> Self:
         place = next((Place(sentence.place.file) for b in source.blocks for sentence in b.sentences), Place("grammar"))
-        search = SearchGraph.build(unfolding.network, place, minimise, source.blocks)
+        search = InputSide.build(unfolding.network, place, minimise, source.blocks)
         transducer = Transducer.build(unfolding.network, place, minimise)
         lists = {
             name: ready.get(name) or build_list(one, source.language, minimise) for name, one in unfolding.lists.items()
@@ -122,7 +122,7 @@ class Grammar:
         )
 
     def match(self, text: str, context: Context | None = None, intents: Iterable[str] | None = None) -> Reading | None:
-        """The best reading of the whole text."""
+        """The best reading of the whole text. None also if its words could be either of two values."""
         return Matcher(self._matchable, text, context or {}, self.known_intents(intents)).best()
 
     def nearest(

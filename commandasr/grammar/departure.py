@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from commandasr.grammar.conditions import contradicts, look_up, missing_keys
-from commandasr.grammar.matching import Matcher, Path
+from commandasr.grammar.matching import Matcher, Path, is_ambiguous
 from commandasr.grammar.syntax import Block
 
 
@@ -34,6 +34,8 @@ def departure(matcher: Matcher) -> Departure:
     paths, position = [path for path in paths if progress(path) == furthest], furthest[1]
     endings = [(blocks[number], path) for path in paths for number, _ in states[path.state].endings]
     obstacles = {text for block, path in endings if position == len(words) for text in _obstacles(matcher, block, path)}
+    if is_ambiguous(matcher.winners()):
+        obstacles.add("two values of a list are said alike, and nothing tells them apart")
     return Departure(
         list(words),
         position,

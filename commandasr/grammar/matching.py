@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import add
@@ -31,9 +32,17 @@ class Score(NamedTuple):
     free_letters: int = 0
     skipped: int = 0
     cost: float = 0
+    respelled: int = 0  # values taken although the text has the spelling of another that is said alike
 
     def plus(self, other: Score) -> Score:
         return Score._make(map(add, self, other))
+
+
+class Choice(NamedTuple):
+    """The value taken for words that several values of a list have."""
+
+    where: tuple[str, int, int]  # the list, and the start and end of the words
+    value: Any  # without letter case
 
 
 class Path(NamedTuple):
@@ -42,9 +51,20 @@ class Path(NamedTuple):
     context: Context  # what its values have brought
     step: Step
     previous: Path | None
+    choices: tuple[Choice, ...] = ()
+    ambiguous: bool = False  # a path just as good has chosen otherwise
+    closed_blocks: frozenset[int] = frozenset()  # ruled out by context that a later value has replaced
 
     def then(self, step: Step, score: Score) -> Path:
-        return Path(self.score.plus(score), step.arc.target if step.arc else self.state, self.context, step, self)
+        state = step.arc.target if step.arc else self.state
+        return Path(
+            self.score.plus(score), state, self.context, step, self, self.choices, self.ambiguous, self.closed_blocks
+        )
+
+    def casts_doubt_on(self, other: Path) -> bool:
+        """Whether, if the two are equally good, some words could be either of two values."""
+        theirs = dict(other.choices)
+        return self.ambiguous or any(theirs.get(where, value) != value for where, value in self.choices)
 
     def steps(self) -> list[Step]:
         steps = []
@@ -74,26 +94,34 @@ class Matcher:
 
     def __init__(self, grammar: Matchable, text: str, context: Context, intents: Collection[str] | None) -> None:
         self.grammar = grammar
-        self.text = text
+        self.text = unicodedata.normalize("NFC", text)
         self.context = context
         self.intents = intents
         self.tokens = tokens_of(text, grammar.language)
         self.words = tuple(token.word for token in self.tokens)
         self.paths: list[dict[tuple, Path]] = [{} for _ in range(len(self.words) + 1)]  # by words read
         self._found: dict[tuple[str, str, str, int], list[Found]] = {}
+        self._longest_spelling: dict[tuple[str, int, int], int] = {}  # by `Choice.where`
 
     def best(self) -> Reading | None:
         self.search()
+        winners = self.winners()
+        if not winners or is_ambiguous(winners):
+            return None
+        number, path = winners[0]
+        intent = self.grammar.blocks[number].intent
+        return SlotReader(self.text, self.tokens, path.steps()).reading(intent, self.default_slots(number, path))
+
+    def winners(self) -> list[tuple[int, Path]]:
+        """The complete paths with the best score, each with its block's number, in order of precedence."""
         complete = [
             (path.score.plus(Score(cost=cost)), self.grammar.blocks[number].intent, number, order, path)
             for order, path in enumerate(self.paths[-1].values())
             for number, cost in self.grammar.transducer.states[path.state].endings
             if self.is_open(number, path) and self._has_all_it_needs(number, path)
         ]
-        if not complete:
-            return None
-        _, intent, number, _, path = min(complete)
-        return SlotReader(self.text, self.tokens, path.steps()).reading(intent, self.default_slots(number, path))
+        complete.sort(key=lambda option: option[:4])
+        return [(number, path) for score, _, number, _, path in complete if score == complete[0][0]]
 
     def search(self) -> None:
         for arc in self.grammar.transducer.starts:
@@ -127,20 +155,27 @@ class Matcher:
     def found(self, call: Call, start: int) -> list[Found]:
         key = (call.list_name, call.prefix, call.suffix, start)
         if key not in self._found:
-            self._found[key] = list(self.grammar.lists[call.list_name].read(call, self.tokens, start))
+            slot_list = self.grammar.lists[call.list_name]
+            may_lose_sign = self.tokens[start].after_dash and not isinstance(slot_list, FreeText)
+            self._found[key] = [] if may_lose_sign else list(slot_list.read(call, self.tokens, start))
         return self._found[key]
 
     def keep(self, path: Path) -> None:
-        future = (path.state, path.step.kind is Kind.FREE_TEXT, path.score.gaps, repr(path.context))
+        future = (path.state, path.step.kind is Kind.FREE_TEXT, path.score.gaps, repr(path.context), path.closed_blocks)
         rivals = self.paths[path.step.end]
-        if future not in rivals or path.score < rivals[future].score:
+        rival = rivals.get(future)
+        if rival is None or path.score < rival.score:
             rivals[future] = path
+        elif path.choices and path.score == rival.score and path.casts_doubt_on(rival):
+            rivals[future] = rival._replace(ambiguous=True)
 
     def is_open(self, block_number: int, path: Path) -> bool:
         """Whether the block is switched on, and no context rules it out."""
         block = self.grammar.blocks[block_number]
         return (self.intents is None or block.intent in self.intents) and not (
-            contradicts(self.context, block.conditions) or contradicts(path.context, block.conditions)
+            block_number in path.closed_blocks
+            or contradicts(self.context, block.conditions)
+            or contradicts(path.context, block.conditions)
         )
 
     def default_slots(self, block_number: int, path: Path) -> dict[str, Any]:
@@ -167,7 +202,35 @@ class Matcher:
             return path.then(Step(Kind.FREE_TEXT, start, found.end, arc), score)
         score = Score(preferred=-letters if call.slot == PREFERRED_SLOT else 0, cost=arc.cost)
         path = path.then(Step(Kind.VALUE, start, found.end, arc, found.value), score)
-        if not found.context:
+        if len(candidates := self.found(call, start)) > 1:
+            path = self._with_choice(path, call, found, [one for one in candidates if one.end == found.end])
+        return self._with_context(path, found.context) if found.context else path
+
+    def _with_choice(self, path: Path, call: Call, found: Found, alike: list[Found]) -> Path:
+        if len(alike) == 1:
             return path
-        brought = {key: value for key, value in found.context.items() if key in self.grammar.context_keys}
+        start = path.step.start
+        key = (call.list_name, start, found.end)
+        if key not in self._longest_spelling:
+            self._longest_spelling[key] = max(self._letters_typed(one, start) for one in alike)
+        respelled = self._letters_typed(found, start) < self._longest_spelling[key]
+        choice = Choice(key, found.value.casefold() if isinstance(found.value, str) else found.value)
+        return path._replace(score=path.score.plus(Score(respelled=respelled)), choices=(*path.choices, choice))
+
+    def _letters_typed(self, found: Found, start: int) -> int:
+        """The length of the value's written form if the text has it here, with any punctuation around it, or else 0."""
+        written = unicodedata.normalize("NFC", found.written)
+        first, last = self.tokens[start], self.tokens[found.end - 1]
+        around = self.text[max(0, last.end - len(written)) : first.start + len(written)]
+        return len(written) if written.casefold() in around.casefold() else 0
+
+    def _with_context(self, path: Path, context: Context) -> Path:
+        brought = {key: value for key, value in context.items() if key in self.grammar.context_keys}
+        if replaced := {key: value for key, value in path.context.items() if brought.get(key, value) != value}:
+            closed = {n for n, block in enumerate(self.grammar.blocks) if contradicts(replaced, block.conditions)}
+            path = path._replace(closed_blocks=path.closed_blocks | closed)
         return path._replace(context={**path.context, **brought})
+
+
+def is_ambiguous(winners: Sequence[tuple[int, Path]]) -> bool:
+    return any(path.casts_doubt_on(winners[0][1]) for _, path in winners)

@@ -103,7 +103,7 @@ class SlotReader:
             end < len(tokens) and tokens[end].start == last.start
         ):
             return " ".join(token.word for token in tokens[start:end])  # only part of a written number
-        typed = self._text[first.start : last.start + len(last.written)]
+        typed = self._text[first.start : last.end]
         if typed.count("(") > typed.count(")") and self._text.startswith(")", first.start + len(typed)):
             typed += ")"
         return _join(typed.split())

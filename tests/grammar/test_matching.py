@@ -105,7 +105,7 @@ def devices(load):
     [
         ("open blind", None, {"name": "blind"}),
         ("open fan", None, None),
-        ("open toy", None, None),
+        ("open toy", {"domain": "cover"}, {"name": "toy"}),
         ("open blind", {"domain": "fan"}, None),
         ("start fan", None, {"name": "fan"}),
         ("start toy", None, {"name": "toy"}),
@@ -118,6 +118,10 @@ def test_context(devices, accepts, text, context, slots):
     reading = devices.match(text, context)
     assert (reading and reading.slots) == slots
     assert accepts(devices, text, context=context) == bool(reading)
+
+
+def test_a_value_that_lacks_a_required_key_needs_it_from_the_caller(devices):
+    assert devices.match("open toy") is None
 
 
 def test_views_with_the_same_values_are_one_object(devices):

@@ -57,6 +57,18 @@ def grammar(load):
         ("at five to midnight", "23:55"),
         ("at half past eleven at night", "23:30"),
         ("at nineteen thirty am", None),
+        *((f"real {text}", -5) for text in ("–5", "(-5)", "- 5", "−5", "—5", "=-5")),
+        *((f"real{text}", None) for text in ("-5", "- 5", " -(5)", " 20,5", " 20-5", " 20/5", " 20 5", " 1.5 5")),
+        ("big 1000 5", None),
+        ("big 100 and 5", None),
+        ("big 2 million", 2_000_000),
+        ("real 2 point 5", 2.5),
+        ("pin 55-12", "5512"),
+        ("wait 20-5 minutes", None),
+        ("wait 1 hour 30 minutes", 5400),
+        ("wait 2 and 1/2 hours", 9000),
+        ("at 7 30 pm", "19:30"),
+        ("at 7 20 5", None),
     ],
 )
 def test_spoken_variants(grammar, accepts, text, value):

@@ -14,6 +14,12 @@ class Found(NamedTuple):
     end: int
     value: Any
     context: Context | None = None
+    written: str = ""  # as its list has it
+
+
+def seams(tokens: Sequence[Token]) -> set[int]:
+    """Where, inside these words, one numeral gives way to another: no one number reaches across."""
+    return {index for index, token in enumerate(tokens) if index and token.after_numeral}
 
 
 class SlotList(ABC):

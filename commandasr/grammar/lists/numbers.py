@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from commandasr.grammar.automaton import Words
-from commandasr.grammar.lists.base import Found
+from commandasr.grammar.lists.base import Found, seams
 from commandasr.grammar.lists.phrases import ComposedList, Phrases
 from commandasr.grammar.minimising import Minimiser
 from commandasr.grammar.network import Call
@@ -40,6 +40,23 @@ def ways_to_say_digit(digit: str, language: str) -> list[Words]:
     return [say_number(int(digit), language), *oh]
 
 
+@lru_cache(maxsize=20_000)
+def ways_to_say_label(digits: str) -> list[Words]:
+    """English for a numeral in a name, such as a room's number or a year: whole, digit by digit, or in pairs."""
+    is_number = not digits.startswith("0") and len(digits) <= LONGEST_NUMBER
+    ways = ways_to_say(int(digits), "en") if is_number else []
+    if is_number and len(digits) > 3 and 0 < (last := int(digits[-3:])) < 100:
+        ways.append((*say_number(int(digits) - last, "en"), "and", *say_number(last, "en")))
+    if len(digits) > 2 or not is_number:
+        for zero in ways_to_say_digit("0", "en"):
+            ways.append(tuple(word for d in map(int, digits) for word in (say_number(d, "en") if d else zero)))
+    if is_number and len(digits) in (3, 4) and not digits.endswith("000"):
+        head, tail = divmod(int(digits), 100)
+        rest = ("oh",) * (tail < 10) + say_number(tail, "en") if tail else ("hundred",)
+        ways.append(say_number(head, "en") + rest)
+    return list(dict.fromkeys(ways))
+
+
 def number_list(definition: Range, language: str, minimise: Minimiser) -> ComposedList:
     numbers = definition.whole_numbers
     if max(abs(numbers[0]), abs(numbers[-1])) >= 10**LONGEST_NUMBER:
@@ -55,7 +72,13 @@ def number_list(definition: Range, language: str, minimise: Minimiser) -> Compos
         value = parts[0] * sum(parts[1:]) * Decimal(str(definition.multiplier))
         return int(value) if value == int(value) else float(value)
 
-    return ComposedList(root, combine, minimise)
+    return _NumberList(root, combine, minimise)
+
+
+class _NumberList(ComposedList):
+    def read(self, call: Call, tokens: Sequence[Token], start: int) -> Iterator[Found]:
+        """Its phrases add up to one number, so "1000 5" must not pass even as two of them."""
+        return (found for found in super().read(call, tokens, start) if not seams(tokens[start : found.end]))
 
 
 class _RangeBuilder:
@@ -163,7 +186,7 @@ class DigitList(ComposedList):
             if not token.written.isdecimal():
                 spelled.append(token)
             elif index + 1 == len(tokens) or tokens[index + 1].start != token.start:
-                spelled += [token._replace(word=w) for d in token.written for w in say_number(int(d), self._language)]
+                spelled += [Token(w, d, token.start) for d in token.written for w in say_number(int(d), self._language)]
             ends.setdefault(len(spelled), index + 1)
             if len(spelled) > 4 * self._longest:
                 break

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 from commandasr.grammar.automaton import Automaton, Words
+from commandasr.grammar.input_side import InputSide
 from commandasr.grammar.lists.base import Found, SlotList
 from commandasr.grammar.minimising import Minimiser
 from commandasr.grammar.network import START, Call, Ending, Network
-from commandasr.grammar.search_graph import SearchGraph
 from commandasr.grammar.syntax import Place
 from commandasr.text import Token
 
@@ -26,28 +26,28 @@ class Phrases:
             self._longest = max(self._longest, len(words))
         return self
 
-    def read(self, word_at: Callable[[int], str], start: int) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    def read(self, tokens: Sequence[Token], start: int) -> Iterator[tuple[int, tuple[Any, ...]]]:
         """Where each way through from `start` ends, and its parts."""
         words: Words = ()
         for end in range(start, start + self._longest + 1):
             for part, then in self.entries.get(words, ()):
-                for last, parts in then.read(word_at, end) if then else [(end, ())]:
+                for last, parts in then.read(tokens, end) if then else [(end, ())]:
                     yield last, (part, *parts)
-            words += (word_at(end),)
+            if end == len(tokens) or (words and tokens[end].after_numeral):  # "20-5" is not "twenty five"
+                return
+            words += (tokens[end].word,)
 
 
 class ComposedList(SlotList):
     def __init__(self, phrases: Phrases, combine: Callable[[tuple[Any, ...]], Any], minimise: Minimiser) -> None:
         self._phrases = phrases
         self._combine = combine
-        self._automaton = SearchGraph.build(_network(phrases), Place("a number list"), minimise).automaton
+        self._automaton = InputSide.build(_network(phrases), Place("a number list"), minimise).automaton
         self._first_words = {self._automaton.words[n] for n in self._automaton.word[self._automaton.source == START]}
 
     def read(self, call: Call, tokens: Sequence[Token], start: int) -> Iterator[Found]:
         if tokens[start].word in self._first_words:
-            for end, parts in self._phrases.read(
-                lambda index: tokens[index].word if index < len(tokens) else "", start
-            ):
+            for end, parts in self._phrases.read(tokens, start):
                 yield Found(end, self._combine(parts))
 
     def automaton(self, call: Call) -> Automaton:

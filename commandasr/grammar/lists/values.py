@@ -2,26 +2,38 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain, groupby, islice, product
+
+import regex
 
 from commandasr.grammar.automaton import Automaton, Words
-from commandasr.grammar.conditions import Condition, contradicts, missing_keys
-from commandasr.grammar.lists.base import Found, SlotList
+from commandasr.grammar.conditions import Condition, contradicts
+from commandasr.grammar.lists.base import Found, SlotList, seams
+from commandasr.grammar.lists.numbers import ways_to_say_label
 from commandasr.grammar.network import Call
 from commandasr.grammar.syntax import Value
-from commandasr.text import Token, words_of
+from commandasr.text import DASH, Token, base_language, tokens_of, words_of
 
 MAX_VALUE_WORDS = 100
+MAX_NUMERAL_WAYS = 100  # for one spelling; those of its numerals multiply
+
+_DIGIT = regex.compile(r"\d")
+_SEPARATOR = regex.compile(rf"(?<=\S)\s+{DASH}\s+")  # in "Bedroom - 2" it is no sign
 
 
 class ValueList(SlotList):
     def __init__(self, values: Sequence[Value], language: str) -> None:
         self.values = values
+        self._language = language
         self.context_keys = frozenset(key for value in values if value.context for key in value.context)
         self.spoken: list[list[Words]] = []  # by value
         self._by_words: dict[Words, list[Value]] = {}
         for value in values:
             written = tuple(words_of(value.written, language))
-            spoken = [tuple(words_of(text, language)) for text in value.sounds_like] or [written]
+            if value.sounds_like or _DIGIT.search(value.written):
+                spoken = [way for text in value.sounds_like or [value.written] for way in _ways_to_say(text, language)]
+            else:
+                spoken = [written]
             _check_sayable(value, spoken)
             self.spoken.append(spoken)
             for words in {written, *spoken} - {()}:  # typed text may still use the written form
@@ -40,7 +52,8 @@ class ValueList(SlotList):
             if said.startswith(call.prefix) and said.endswith(call.suffix):
                 words = tuple(said.removeprefix(call.prefix).removesuffix(call.suffix).split(" "))
                 for value in self._by_words.get(words, ()):
-                    yield Found(start + length, value.out, value.context)
+                    if not self._merges_numerals(tokens[start : start + length], value):
+                        yield Found(start + length, value.out, value.context, value.written)
 
     def automaton(self, call: Call) -> Automaton:
         chosen = self._allowed_by(tuple(c for c in call.conditions if c.key in self.context_keys))
@@ -74,7 +87,14 @@ class ValueList(SlotList):
             words[n:] for words in self._by_words for n in range(1, len(words)) if words[n:] in self._by_words
         )
 
+    def _merges_numerals(self, typed: Sequence[Token], value: Value) -> bool:
+        """Typed "20-5" has the words of the value "25", and is not that value."""
+        apart = seams(typed)
+        spellings = (value.written, *value.sounds_like)
+        return bool(apart) and not any(apart <= seams(tokens_of(text, self._language)) for text in spellings)
+
     def _allowed_by(self, conditions: tuple[Condition, ...]) -> tuple[int, ...]:
+        """A value that lacks a key stays, since the caller or another value may supply it."""
         if not conditions:
             return tuple(range(len(self.values)))
         # Many values have the same context as far as the conditions go, so each such context is judged once.
@@ -84,10 +104,24 @@ class ValueList(SlotList):
             context = value.context or {}
             key = repr([context.get(condition.key) for condition in conditions])
             if key not in verdicts:
-                verdicts[key] = not contradicts(context, conditions) and not missing_keys(context, conditions)
+                verdicts[key] = not contradicts(context, conditions)
             if verdicts[key]:
                 chosen.append(index)
         return tuple(chosen)
+
+
+def _ways_to_say(text: str, language: str) -> list[Words]:
+    """The plain reading, and then those with its numerals said in other ways."""
+    tokens = tokens_of(_SEPARATOR.sub(" ", text), language)
+    plain = tuple(token.word for token in tokens)
+    if base_language(language) != "en" or len(plain) > MAX_VALUE_WORDS:
+        return [plain]
+    choices = [
+        ways_to_say_label(written) if written.isdecimal() else [tuple(token.word for token in piece)]
+        for (_, written), piece in groupby(tokens, key=lambda token: (token.start, token.written))
+    ]
+    ways = (tuple(chain.from_iterable(parts)) for parts in islice(product(*choices), MAX_NUMERAL_WAYS))
+    return list(dict.fromkeys([plain, *(way for way in ways if len(way) <= MAX_VALUE_WORDS)]))
 
 
 def _check_sayable(value: Value, spoken: list[Words]) -> None:

@@ -13,7 +13,7 @@ from commandasr.grammar.syntax import Block, Place
 
 
 @dataclass(frozen=True, eq=False)
-class SearchGraph:
+class InputSide:
     automaton: Automaton
     calls: Sequence[Call]  # what `automaton.call_callee` indexes
     endings: dict[Ending, list[tuple[int, float]]]  # the states where each can be taken, and at what cost
