@@ -54,7 +54,7 @@ class Calibration:
 class Weights:
     """Each is in nats, or scales a cost that is."""
 
-    doubt: Cost = 1.4  # how much less a frame counts for each nat of entropy in the frames around
+    doubt: Cost = 1.8  # how much less a frame counts for each nat of entropy in the frames around
     blank: Shift = 1.5  # for each blank frame, since CTC drops tokens in noise
     contradiction: Cost = 6.5  # for another token where a word was clearly heard
     skip: Cost = 12.0  # for passing over a word, or a word's ending, that was heard

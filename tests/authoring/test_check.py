@@ -120,10 +120,9 @@ def test_every_word_that_the_model_cannot_spell_is_named(rows, write):
     assert [(row["line"], row["message"].split('"')[1]) for row in found] == [(2, "вперёд"), (4, "東")]
 
 
-def test_a_word_may_need_tokens_of_several_letters(write):
+def test_a_word_may_need_tokens_of_several_letters():
     speller = Speller(Alphabet(("", " qu", " s", "it"), 0))
-    findings = checking.check(load_grammar(write("intents: {Go: [quit|sit|suit]}")), {}, speller).findings
-    assert [each.message.split('"')[1] for each in findings] == ["suit"]
+    assert [speller.can_spell(word) for word in ("quit", "sit", "suit")] == [True, True, False]
 
 
 @pytest.mark.parametrize("name", ["home", "timers", "media"])
