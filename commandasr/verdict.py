@@ -58,7 +58,8 @@ def decide(composite: Composite, lattice: Lattice, reader: Reader, nbest: int = 
         return Decision([], None, 1.0)
     best, weights = hypotheses[0], composite.weights
     rival_cost = min((each.cost for each in hypotheses if each.gist not in (None, best.gist)), default=math.inf)
-    if best.command and (rival_cost - best.cost >= weights.lead or composite.mode == Mode.GRAMMAR):
+    is_clear = rival_cost - best.cost >= weights.lead and _log_odds(hypotheses, lambda e: e.gist == best.gist) > 0
+    if best.command and (is_clear or composite.mode == Mode.GRAMMAR):
         log_odds = _log_odds(hypotheses, lambda each: each.meaning == best.meaning)
         return Decision(hypotheses, best.command, weights.accepted.confidence(log_odds))
     return Decision(hypotheses, None, weights.rejected.confidence(_log_odds(hypotheses, lambda each: not each.command)))

@@ -58,11 +58,11 @@ class Weights:
     blank: Shift = 1.5  # for each blank frame, since CTC drops tokens in noise
     contradiction: Cost = 6.5  # for another token where a word was clearly heard
     skip: Cost = 12.0  # for passing over a word, or a word's ending, that was heard
-    ngram: Cost = 0.5  # scales the n-gram's costs
-    spelling: Cost = 1.0  # for each letter of a word that is in no vocabulary
-    choice: Cost = 0.4  # scales the log of the number of ways on from a grammar state
-    backoff: Shift = 6.5  # for leaving the grammar after a word
-    first_backoff: Shift = 5.5  # for leaving it at the start
+    ngram: Cost = 0.53  # scales the n-gram's costs
+    spelling: Cost = 0.8  # for each letter of a word that is in no vocabulary
+    choice: Cost = 0.85  # scales the log of the number of ways on from a grammar state
+    backoff: Shift = 7.3  # for leaving the grammar after a word
+    first_backoff: Shift = 6.7  # for leaving it at the start
     comeback: Cost = 3.0  # for returning to it
     free_text: Cost = 1.0  # for entering a free-text slot
     rescoring: Annotated[float, Field(ge=0, le=2)] = 1.0  # the rescorer's share of a word's cost

@@ -71,7 +71,7 @@ class Beams(NamedTuple):
     token: float = 11.0  # behind the frame's best token, for one that the n-gram may take
     lattice: float = 10.0  # for other words that reach the same place, to be kept as an alternative
     every_rival: bool = False  # keep those with the same words too: without them the lattice lacks a few paths
-    most_active: int = 300
+    most_active: int = 250  # in the grammar, and again in the fallback
     most_tokens: int = 16  # for the n-gram: where the model has no idea, a thousand are within any beam
 
 

@@ -74,8 +74,9 @@ def mix(hashed: int, value: int) -> int:
 @inlined
 def cutoff(frontier: Frontier, is_fallback: bool) -> float:
     counts, beams = frontier.counts[0], frontier.beams
-    overall = counts["best"] + beams.overall * counts["beam_share"]
-    return min(overall, counts["best_fallback"] + beams.fallback * counts["beam_share"]) if is_fallback else overall
+    if is_fallback:  # a full frontier narrows this side's own beam, and never shuts the side out
+        return min(counts["best"] + beams.overall, counts["best_fallback"] + beams.fallback * counts["beam_share"])
+    return counts["best"] + beams.overall * counts["beam_share"]
 
 
 @inlined

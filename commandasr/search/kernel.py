@@ -88,12 +88,16 @@ def final_costs(graph: SearchGraph, ngram: NgramArrays, hypotheses: np.ndarray) 
 def _survivors(graph: SearchGraph, frontier: Frontier) -> np.ndarray:
     """A copy of the hypotheses that go on, best first, so that the next frame's cutoffs are tight from its start."""
     hypotheses = frontier.hypotheses[: frontier.counts[0]["hypotheses"]]
-    kept, ranks, count = np.empty(len(hypotheses), np.int64), np.empty(len(hypotheses), np.float32), 0
-    for index, row in enumerate(hypotheses):
-        if row["rank"] <= cutoff(frontier, _is_fallback(graph, place_of(row))):
-            kept[count], ranks[count] = index, row["rank"]
+    kept, count = np.empty(len(hypotheses), np.int64), 0
+    # Each side has its own quota, or a large grammar would crowd out the fallback and accept anything.
+    room = np.full(2, frontier.beams.most_active)
+    for index in np.argsort(hypotheses["rank"]):
+        is_fallback = _is_fallback(graph, place_of(hypotheses[index]))
+        if hypotheses[index]["rank"] <= cutoff(frontier, is_fallback) and room[int(is_fallback)]:
+            kept[count] = index
             count += 1
-    survivors = hypotheses[kept[np.argsort(ranks[:count])[: frontier.beams.most_active]]]
+            room[int(is_fallback)] -= 1
+    survivors = hypotheses[kept[:count]]
     return _one_side(graph, survivors) if graph.exclusive and count else survivors
 
 

@@ -200,6 +200,13 @@ def test_frames_may_come_in_pieces_and_the_trace_grows(model):
     assert len(next(whole.lattice().paths()).steps) == 10_000 and len(whole.lattice().trace) > first_room
 
 
+def test_a_large_grammar_cannot_crowd_out_the_fallback(model):
+    crowded = replace(model, grammar=model.grammar.with_list("room", [a + b for a in "aeiouxyz" for b in "aeiouxyz"]))
+    mumble = [dict.fromkeys(["", " ", *"aeiouxyz"], 1)] * 3
+    _, fallback = crowded.decode(said(crowded, "turn on", mumble, "light"), beams=Beams(most_active=4)).sides()
+    assert fallback.endings
+
+
 def test_threads_share_a_composite(model):
     texts, found = ["turn on the den light", "how tall is the block"] * 4, {}
     threads = [threading.Thread(target=lambda t=t: found.update({t: result(model, t).text})) for t in texts]

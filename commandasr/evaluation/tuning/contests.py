@@ -20,7 +20,7 @@ from commandasr.weights import Site
 # which is there to win when the words of the others grow dear.
 ROLES = RIGHT, WRONG, FALLBACK, TRANSCRIPT = range(4)
 COMMANDS_READ = 12  # paths, to find both a right and a wrong one
-CLOSE = 7.0  # nats; a contest that is further from a tie hardly moves the fit, so its slopes are not measured
+CLOSE = 5.0  # nats; a contest that is further from a tie hardly moves the fit, so its slopes are not measured
 
 # The weights whose effect is measured by searching again, and how far each is moved to do so.
 STEPS = {"doubt": 0.4, "blank": 0.7, "contradiction": 1.5, "skip": 3.0, "ngram": 0.1, "spelling": 0.3, "comeback": 1.5}
