@@ -33,7 +33,7 @@ class Reader:
         if not words:
             return Result("silence", text=text, confidence=confidence)
         reading = command or self.nearest(text)
-        labelled = _labelled(words, reading)
+        labelled = _labelled(words, reading, command is not None)
         if command:
             result = Result("command", command.intent, command.slots, text, confidence, None, labelled, command.tags)
             return replace(result, slot_confidence=dict.fromkeys(command.slots, 1.0))
@@ -52,20 +52,15 @@ def candidate(reading: Reading | None) -> Candidate | None:
     return Candidate(reading.intent, reading.slots, " ".join(reading.words[index] for index in reading.unmatched))
 
 
-def _labelled(words: Sequence[Word], reading: Reading | None) -> list[Word]:
-    slots: Sequence[str | None]
+def _labelled(words: Sequence[Word], reading: Reading | None, is_command: bool) -> list[Word]:
+    """Outside a command the search may take a word from either side, so there the reading says which it is."""
     if reading is None or len(reading.words) != len(words):  # an n-gram's "word" may be several, such as "e-mail"
-        unmatched, slots = set(range(len(words))), [None] * len(words)
-    else:
-        unmatched, slots = set(reading.unmatched), reading.word_slots
-    return [
-        replace(word, slot=slot, source=_source(word, index not in unmatched, slot))
-        for index, (word, slot) in enumerate(zip(words, slots, strict=True))
-    ]
+        return [word if is_command else _from(word, "ngram") for word in words]
+    slotted = [replace(word, slot=slot) for word, slot in zip(words, reading.word_slots, strict=True)]
+    if is_command:
+        return slotted
+    return [_from(word, "ngram" if index in reading.unmatched else "grammar") for index, word in enumerate(slotted)]
 
 
-def _source(word: Word, is_matched: bool, slot: str | None) -> str:
-    """Where a word fits both, the search takes the cheaper source; a caller wants to know if the reading uses it."""
-    if not is_matched:
-        return "ngram" if word.source == "grammar" else word.source
-    return word.source if slot else "grammar"
+def _from(word: Word, source: str) -> Word:
+    return word if word.source == "spelled" else replace(word, source=source)

@@ -13,7 +13,7 @@ import numpy as np
 from commandasr.composite.frames import USUAL_FRAME_SECONDS, frame_costs
 from commandasr.composite.graph import Calls, join
 from commandasr.composite.parts import Part, UnspellableWord, spell_automaton, spell_vocabulary
-from commandasr.composite.rescoring import Rescorer, ngram_costs
+from commandasr.composite.rescoring import NgramRescorer, Rescorer, ngram_costs, word_id
 from commandasr.composite.sites import Sites, leading_to
 from commandasr.composite.spelling import Speller
 from commandasr.errors import GrammarError
@@ -70,7 +70,7 @@ class Composite:
         if not any(map(any, asked)):
             return iter(paths)
         old = [ngram_costs(self.ngram, [self.graph.end_word[step.item] for step in path.steps]) for path in paths]
-        new = self.rescorer.costs([tuple(word.text for word in self.words(path.steps)) for path in paths], old)
+        new = self.rescorer.costs([self._for_rescoring(path.steps) for path in paths], old)
         scale = self.weights.rescoring * self.weights.ngram
         changes = np.array(
             [scale * (after - before)[which].sum() for after, before, which in zip(new, old, asked, strict=True)]
@@ -113,6 +113,14 @@ class Composite:
 
     def words(self, steps: Sequence[Step]) -> list[HeardWord]:
         return [HeardWord(*self._word(step), step.start, step.end) for step in steps]
+
+    def _for_rescoring(self, steps: Sequence[Step]) -> tuple[str, ...]:
+        """A known word that was spelled out all the same was priced as unknown, and to an n-gram it must stay so."""
+        is_ngram = isinstance(self.rescorer, NgramRescorer)
+        return tuple(
+            "<unk>" if is_ngram and source == "spelled" and word_id(self.ngram, text) != self.ngram.unknown else text
+            for text, source in map(self._word, steps)
+        )
 
     def _word(self, step: Step) -> tuple[str, str]:
         if step.tokens:

@@ -24,12 +24,15 @@ intents:
 lists:
   room: [hall, den, porch]
 """
+START = Weights(doubt=1.0, ngram=0.5, choice=0.4, backoff=6.0, first_backoff=5.5)
 TOKENS = [" light", " fan", " hall", " den", " porch", " tall", " then", " stop", " ", *"abcdefghijklmnopqrstuvwxyz"]
 
 
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
-    return Engine(None, composite(tmp_path_factory.mktemp("toy"), GRAMMAR, ["tall then stop", "light fan"], TOKENS))
+    return Engine(
+        None, composite(tmp_path_factory.mktemp("toy"), GRAMMAR, ["tall then stop", "light fan"], TOKENS, START)
+    )
 
 
 def toy_examples(engine, tall_for_hall, then_for_den):
@@ -67,7 +70,7 @@ def test_per_state_weights_beat_global_ones_where_words_differ(tuned):
 def test_the_heuristic_is_kept_when_the_fit_is_no_better(engine):
     found = tune(engine, toy_examples(engine, -12, -12))
     assert not found.is_fitted
-    assert replace(found.weights, accepted=Weights().accepted, rejected=Weights().rejected) == Weights()
+    assert replace(found.weights, accepted=START.accepted, rejected=START.rejected) == START
 
 
 def test_a_limit_on_false_accepts_sets_the_operating_point(engine):

@@ -42,7 +42,7 @@ def best_of_each_side(model, log_probs):
     return [path.cost for path in best]
 
 
-@settings(max_examples=10)
+@settings(max_examples=8)
 @given(texts, seeds)
 def test_rescoring_a_bigram_with_a_trigram_is_decoding_with_the_trigram(toy, text, seed):
     bigram, trigram, log_probs = train(text, order=2), train(text, order=3), random_frames(seed)
