@@ -27,6 +27,7 @@ MOST_MISHEARD = 0.6  # of a stretch's letters
 DOUBTFUL = 0.5  # a word's confidence
 STEP = 0.01  # seconds; loudness is measured this often
 LONGEST_ONSET, LONGEST_DECAY = 0.3, 0.4  # seconds by which a word may precede its first token, and outlast its last
+SHORTEST_WORD = 0.12  # seconds, where the next word's token allows; or both its ends could fall in one pause
 QUIET = 10 ** (-25 / 10)  # of a word's greatest power
 NO_SPEECH = "the text does not fit: there is no speech"
 
@@ -148,8 +149,10 @@ def _spans(words: Sequence[HeardWord], scores: Scores, samples: np.ndarray) -> l
     firsts, lasts = times[[word.start for word in words]], times[[word.end - 1 for word in words]]
     earliest = np.maximum(firsts - round(LONGEST_ONSET / STEP), 0)
     latest = np.minimum(lasts + round((scores.frame_seconds + LONGEST_DECAY) / STEP), len(power))
+    shortest = round(SHORTEST_WORD / STEP)
     for before, (last, first) in enumerate(zip(lasts, firsts[1:], strict=False)):
-        low, high = max(last + 1, earliest[before + 1]), min(first, latest[before])
+        low, high = max(last + 1, earliest[before + 1], earliest[before] + shortest), min(first, latest[before])
+        low = min(low, first)
         if low <= high:
             latest[before] = earliest[before + 1] = low + power[low : high + 1].argmin()
     spans = []

@@ -21,6 +21,8 @@ class NeuralRescorer:
     is_on_scale = False
 
     def __init__(self, folder: Path) -> None:
+        if not (folder / "model.onnx").is_file():
+            raise ModelError(f"{folder}: holds no model.onnx; a rescorer is an ARPA file or a causal model's folder")
         try:
             from tokenizers import Tokenizer
         except ImportError as error:

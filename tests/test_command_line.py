@@ -83,6 +83,11 @@ def test_bad_input_is_named(arguments, message):
     assert (done.exit_code, done.stdout) == (2, "") and message in done.stderr
 
 
+def test_a_misspelt_list_is_pointed_out(tmp_path):
+    (tmp_path / "g.yaml").write_text("intents: {Go: ['go to {rooms}']}\nlists: {room: [hall]}")
+    assert 'did you mean "room"?' in run("match", tmp_path / "g.yaml", "go to hall").stderr
+
+
 def test_text_cannot_drive_the_terminal():
     assert "\x1b]" not in run("match", "\x1b]0;title\x07.yaml", "hi", color=True).stderr
 

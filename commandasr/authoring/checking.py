@@ -1,6 +1,7 @@
 """What may be wrong with a grammar that compiles, and how large it is."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -17,13 +18,14 @@ from commandasr.files import read_text
 from commandasr.grammar import Grammar
 from commandasr.grammar.conditions import Context
 from commandasr.grammar.lists.values import ValueList
-from commandasr.grammar.syntax import Place, suggestion
+from commandasr.grammar.syntax import Place, Text, nodes_of, suggestion
 
 if TYPE_CHECKING:
     from commandasr.composite import Speller
     from commandasr.ngram import Ngram
 
 MOST_OF_A_KIND = 50
+FALSE_CHOICE = re.compile(r"[(\[][\w ]+(?P<comma>,)[\w ,]+[)\]]|[^\W\d]{2,}/[^\W\d]{2,}")
 
 
 class Finding(NamedTuple):
@@ -49,6 +51,7 @@ def check(
         _shared_sentences(grammar, graphs, origins, context),
         _undefined_lists(grammar),
         _unused_rules(grammar),
+        _false_choices(grammar),
         _sound_alikes(grammar, origins, context),
     ]
     findings = [finding for kind in kinds for finding in _capped(kind)]
@@ -93,6 +96,17 @@ def _unused_rules(grammar: Grammar) -> Iterator[Finding]:
     for name, place in grammar.unused_rules.items():
         if Path(place.file) in grammar.source.given:  # an imported file serves other grammars too
             yield Finding("warning", "unused-rule", place, f"no sentence uses the rule <{name}>; use it or remove it")
+
+
+def _false_choices(grammar: Grammar) -> Iterator[Finding]:
+    """A comma or a slash is only punctuation, so both words must be said."""
+    for block in grammar.source.blocks:
+        for sentence in block.sentences:
+            texts = "".join(node.text for node in nodes_of(sentence.expression) if isinstance(node, Text))
+            found = FALSE_CHOICE.search(sentence.text)
+            if found and (found["comma"] or "/") in texts:  # Rhino's commas are gone from the text, and are choices
+                message = f'"{found[0]}" is not a choice, so each of its words must be said; write (this|that)'
+                yield Finding("warning", "false-choice", sentence.place, message)
 
 
 def _shared_sentences(grammar: Grammar, graphs: Graphs, origins: Origins, context: Context) -> Iterator[Finding]:

@@ -53,7 +53,7 @@ class Bundle:
         if tokens_digest(alphabet.tokens, alphabet.blank) != self.manifest.tokens:
             raise ModelError(
                 f'{self.path}: the bundle is for the model "{self.manifest.model}", and {model} has other tokens. '
-                "Choose that model with --model, or compile the grammar again for this one"
+                "Give the --model and any --lexicon that it was compiled with, or compile it again"
             )
 
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from commandasr.cli.display import inert
+from commandasr.errors import GrammarError
 from commandasr.modes import Mode
 
 if TYPE_CHECKING:
@@ -56,9 +58,18 @@ engine_options = together(
 
 def open_recognizer(grammar: str, lists: Path | None, **settings: Any) -> "Recognizer":
     from commandasr.grammar import read_lists
+    from commandasr.grammar.syntax import PlacedError, suggestion
     from commandasr.recognizer import Recognizer
 
     recognizer = Recognizer(grammar, **settings)
     for name, values in (read_lists(lists) if lists else {}).items():
-        recognizer.set_list(name, values)
+        try:
+            recognizer.set_list(name, values)
+        except PlacedError:
+            raise
+        except GrammarError as error:
+            raise GrammarError(f"{lists}: {error}") from error
+    for name, place in recognizer.grammar.undefined_lists.items():
+        if advice := suggestion(name, recognizer.grammar.source.lists, " ", 0.85).strip():
+            click.echo(inert(f'warning: {place}: the list "{name}" is not defined; {advice}'), err=True)
     return recognizer

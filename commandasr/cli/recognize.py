@@ -12,7 +12,7 @@ import click
 from commandasr.cli.display import BAD_INPUT, complain, print_json, print_result
 from commandasr.cli.options import FILE, engine_options, grammar_options, json_option, open_recognizer
 from commandasr.errors import AudioError, InputError
-from commandasr.files import decode, write_folder
+from commandasr.files import check_destination, decode, write_folder
 
 
 @click.command()
@@ -20,19 +20,21 @@ from commandasr.files import decode, write_folder
 @click.argument("audio", nargs=-1, required=True)
 @engine_options
 @click.option("--nbest", type=click.IntRange(1, 100), default=1, help="Give up to this many readings.")
-@click.option("--lattices", type=FILE, metavar="FOLDER", help="Write lattices there, in Kaldi's text form.")
+@click.option("--lattices", type=FILE, metavar="FOLDER", help="Write lattices in a new folder, in Kaldi's text form.")
 @json_option
 def recognize(
     audio: tuple[str, ...], context: dict[str, str], nbest: int, lattices: Path | None, as_json: bool, **settings: Any
 ) -> None:
-    """Recognise each AUDIO file as one utterance.
+    """Recognise each AUDIO file as one utterance. For a recording of several, use `listen --input`.
 
     Words that did not come from the grammar are shown between « and ».
     """
     if lattices and nbest > 1:
         raise InputError("give --nbest or --lattices, not both: a lattice holds the other readings")
-    if lattices and (lattices.exists() or not lattices.parent.is_dir()):
-        raise InputError(f"{lattices}: the lattices need a new folder, inside one that exists")
+    if lattices and lattices.exists():
+        raise InputError(f"{lattices}: already exists; the lattices need a new folder")
+    if lattices:
+        check_destination(lattices)
     recognizer = open_recognizer(**settings)
     status, entries, symbols = 0, [], dict[str, int]()
     for path in audio:
@@ -64,7 +66,7 @@ def recognize(
 @click.argument("text", nargs=-1)
 @json_option
 def match(text: tuple[str, ...], context: dict[str, str], as_json: bool, **settings: Any) -> None:
-    """Match each typed TEXT, or each line of standard input. This needs no acoustic model."""
+    """Match each TEXT (a sentence, in quotes), or each line of standard input. This needs no acoustic model."""
     recognizer = open_recognizer(**settings)
     for sentence in text or _input_lines():
         result = recognizer.match(sentence, context=context)

@@ -34,14 +34,20 @@ class Lexicon:
 def read_lexicon(path: Path) -> Lexicon:
     """Kaldi's lexicon.txt or lexiconp.txt, or CMUdict."""
     lines = enumerate(unicodedata.normalize("NFC", read_text(path)).split("\n"), 1)
-    rows = [(n, fields) for n, line in lines if (fields := line.partition(" # ")[0].split()) and line[:3] != ";;;"]
+    rows = [(number, fields) for number, line in lines if (fields := _fields(line))]
     if not rows:
         raise InputError(f"{path}: the lexicon is empty")
-    has_probabilities = all(len(fields) > 1 and NUMBER.fullmatch(fields[1]) for _, fields in rows)
+    has_probabilities = any(len(fields) > 2 and NUMBER.fullmatch(fields[1]) for _, fields in rows)
     words: dict[str, list[Pronunciation]] = {}
     silence_units: set[str] = set()
     for line, (word, *units) in rows:
+        if has_probabilities != bool(units and NUMBER.fullmatch(units[0])) or "," in word.strip(",") + "".join(units):
+            raise InputError(
+                f"{path}:{line}: expected a word, {'a probability such as 0.5, ' * has_probabilities}and its units, apart by spaces"
+            )
         probability = float(units.pop(0)) if has_probabilities else 1.0
+        if len(units) > 3 and all(map(NUMBER.fullmatch, units[:3])):  # lexiconp_silprob.txt's three columns
+            del units[:3]
         if not units:
             raise InputError(f'{path}:{line}: "{word}" has no pronunciation; a line is a word and then its units')
         if not 0 < probability <= 1:
@@ -52,6 +58,13 @@ def read_lexicon(path: Path) -> Lexicon:
         else:
             words.setdefault(word, []).append(Pronunciation(tuple(units), -math.log(probability), line))
     return Lexicon(path, words, frozenset(silence_units))
+
+
+def _fields(line: str) -> list[str]:
+    """Before a tab, spaces are part of the word."""
+    entry = "" if line.startswith((";;;", "# ")) else line.partition(" # ")[0].strip()
+    word, tab, rest = entry.partition("\t")
+    return [word.strip(), *rest.split()] if tab and not NUMBER.fullmatch(word.split()[-1]) else entry.split()
 
 
 class LexiconSpeller(Speller):

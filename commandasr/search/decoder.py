@@ -1,5 +1,7 @@
 """One search in progress."""
 
+import logging
+
 import numpy as np
 
 from commandasr.ngram import NgramArrays
@@ -8,6 +10,8 @@ from commandasr.search.arrays import Beams, FrameCosts, SearchGraph
 from commandasr.search.frontier import Frontier
 from commandasr.search.lattice import Ending, Lattice
 
+logger = logging.getLogger(__name__)
+
 
 class Decoder:
     """Takes frames in pieces of any size. The graph and the n-gram are only read, so decoders may share them."""
@@ -15,7 +19,10 @@ class Decoder:
     def __init__(self, graph: SearchGraph, ngram: NgramArrays, beams: Beams) -> None:
         self._graph, self._ngram = graph, ngram
         self._frontier = Frontier.empty(beams)
+        is_first = not kernel.begin.signatures
         kernel.begin(graph, self._frontier)
+        if is_first and kernel.begin.stats.cache_misses:  # the slow part of compiling comes next
+            logger.warning("Compiling the search, which takes about half a minute. This happens once.")
 
     def feed(self, costs: FrameCosts) -> "Decoder":
         if costs.token.shape != (len(costs.gap), len(self._graph.spelling_cost)):

@@ -25,6 +25,12 @@ def test_an_error_shows_its_place_its_text_and_a_suggestion(run, rows, write):
     assert "no such file" in run("check", path.with_name("lost.yaml"), status=2).stderr
 
 
+def test_a_comma_or_a_slash_that_was_meant_as_a_choice(rows, write):
+    path = write("intents: {A: ['turn (on, off) the light'], B: [start/stop the fan], C: ['well, go (up|down)']}")
+    assert kinds(rows("check", path)) == ["false-choice"] * 2
+    assert kinds(rows("check", write("context: {expressions: {A: ['go [left, right]']}}"))) == []
+
+
 def test_warnings_fail_only_when_strict(run, rows, write):
     path = write("intents: {Go: ['go to {rooms}', stop]}\nlists: {room: [hall]}\nexpansion_rules: {spare: word}")
     found = rows("check", path)

@@ -57,7 +57,7 @@ def total(trial):
 
 @pytest.fixture(scope="module")
 def tuned(engine):
-    return tune(engine, toy_examples(engine, 2.0, -0.5))
+    return tune(engine, toy_examples(engine, 1.0, -1.5))
 
 
 def test_per_state_weights_beat_global_ones_where_words_differ(tuned):

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from commandasr import AcousticModel, GrammarError, InputError, Recognizer
 from commandasr.cli import main
+from commandasr.composite.lexicon import read_lexicon
 from commandasr.ngram import train, write_arpa
 from tests.acoustic.test_layouts import zipformer
 
@@ -36,6 +37,12 @@ def hear(folder, said, lexicon=KALDI, grammar=SHOPPING, sentences=SENTENCES, pie
 def test_each_format_with_two_pronunciations_and_silence(tmp_path, lexicon):
     for vowel in "EY", "AA":
         assert hear(tmp_path, f"SIL B AY SIL T AH M {vowel} T OW SIL", lexicon).slots == {"item": "tomato"}
+
+
+def test_tabs_comments_and_silence_probabilities(tmp_path):
+    (tmp_path / "l.txt").write_text("# my words\nnew york\t1.0 N UW Y\non 0.99 0.2 1.0 1.0 AA N")
+    words = read_lexicon(tmp_path / "l.txt").words
+    assert {word: some[0].units for word, some in words.items()} == {"new york": ("N", "UW", "Y"), "on": ("AA", "N")}
 
 
 def test_the_ngram_tells_homophones_apart(tmp_path):
@@ -69,6 +76,9 @@ def test_toned_pinyin(tmp_path):
         ("buy B OY", GrammarError, 'lacks a unit of "buy"'),
         ("buy B AY\nby", InputError, r'lexicon\.txt:2: "by" has no pronunciation'),
         ("buy 0 B AY", InputError, r"lexicon\.txt:1: the probability"),
+        ("buy 0.5 B AY\nby B AY", InputError, r"lexicon\.txt:2: expected a word, a probability"),
+        ("buy 0,5 B AY", InputError, r"lexicon\.txt:1: expected"),
+        ("buy,B AY", InputError, r"lexicon\.txt:1: expected"),
         ("\n", InputError, "empty"),
     ],
 )

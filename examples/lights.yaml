@@ -1,0 +1,6 @@
+intents:
+  SetLight:
+    - turn {state} [the] {room} light[s]
+lists:
+  state: [on, off]
+  room: [kitchen, hall]
