@@ -42,9 +42,8 @@ def read_lexicon(path: Path) -> Lexicon:
     silence_units: set[str] = set()
     for line, (word, *units) in rows:
         if has_probabilities != bool(units and NUMBER.fullmatch(units[0])) or "," in word.strip(",") + "".join(units):
-            raise InputError(
-                f"{path}:{line}: expected a word, {'a probability such as 0.5, ' * has_probabilities}and its units, apart by spaces"
-            )
+            columns = "a word, a probability such as 0.5, and units" if has_probabilities else "a word and its units"
+            raise InputError(f"{path}:{line}: expected {columns}, with spaces between")
         probability = float(units.pop(0)) if has_probabilities else 1.0
         if len(units) > 3 and all(map(NUMBER.fullmatch, units[:3])):  # lexiconp_silprob.txt's three columns
             del units[:3]
