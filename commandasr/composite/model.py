@@ -71,9 +71,11 @@ class Composite:
             return iter(paths)
         old = [ngram_costs(self.ngram, [self.graph.end_word[step.item] for step in path.steps]) for path in paths]
         new = self.rescorer.costs([self._for_rescoring(path.steps) for path in paths], old)
-        scale = self.weights.rescoring * self.weights.ngram
-        changes = np.array(
-            [scale * (after - before)[which].sum() for after, before, which in zip(new, old, asked, strict=True)]
+        # The n-gram is scaled down to keep it a fair rival to the grammar. Costs that only reorder can count in full.
+        old_scale, new_scale = self.weights.ngram, self.weights.ngram if self.rescorer.is_on_scale else 1.0
+        by_word = (new_scale * after - old_scale * before for after, before in zip(new, old, strict=True))
+        changes = self.weights.rescoring * np.array(
+            [each[which].sum() for each, which in zip(by_word, asked, strict=True)]
         )
         if not self.rescorer.is_on_scale:
             changes += paths[0].cost - (changes + [path.cost for path in paths]).min()
