@@ -49,8 +49,12 @@ def check_destination(path: Path, inputs: Iterable[str | Path | None] = ()) -> N
     if os.access(path, os.F_OK):
         if not path.is_file():
             raise InputError(f"{path}: can't write: it is not an ordinary file")
-        if any(each and os.access(each, os.F_OK) and path.samefile(each) for each in inputs):
-            raise InputError(f"{path}: the output would overwrite an input")
+        refuse_input(path, inputs)
+
+
+def refuse_input(output: Path, inputs: Iterable[str | Path | None]) -> None:
+    if os.access(output, os.F_OK) and any(one and os.access(one, os.F_OK) and output.samefile(one) for one in inputs):
+        raise InputError(f"{output}: the output would overwrite an input")
 
 
 @contextmanager

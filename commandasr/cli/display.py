@@ -30,6 +30,14 @@ def print_json(value: dict[str, Any]) -> None:
     click.echo(json.dumps(value))
 
 
+def report_bad_clip(name: str, error: object, as_json: bool) -> None:
+    """One of several clips failed, and the rest go on."""
+    if as_json:
+        print_json({"audio": name, "error": str(error)})
+    else:
+        complain(error)
+
+
 def print_table(header: list[str], rows: list[list[Any]]) -> None:
     from tabulate import tabulate
 

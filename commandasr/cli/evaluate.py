@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from commandasr.cli.display import BAD_INPUT, complain, describe, inert, print_json, print_table
+from commandasr.cli.display import BAD_INPUT, describe, inert, print_json, print_table, report_bad_clip
 from commandasr.cli.manifest_options import TakesSeveralSnrs, manifest_options, noise_conditions, read_clips
 from commandasr.cli.options import FILE, engine_options, grammar_options, json_option, open_recognizer
 
@@ -73,10 +73,7 @@ def evaluate(
         write_report(report, evaluation, summary, {name: value for name, value in shown.items() if value is not None})
         click.echo(f"Wrote {inert(report)}", err=True)
     for index, error in evaluation.unreadable.items():
-        if as_json:
-            print_json({"audio": str(clips[index].audio), "error": str(error)})
-        else:
-            complain(error)
+        report_bad_clip(str(clips[index].audio), error, as_json)
     if as_json:
         print_json(summary.to_dict())
     else:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from commandasr.cli.display import BAD_INPUT, complain, inert, print_json
+from commandasr.cli.display import BAD_INPUT, inert, print_json, report_bad_clip
 from commandasr.cli.options import engine_options, grammar_options, json_option, open_recognizer
 from commandasr.errors import AudioError
 
@@ -38,10 +38,7 @@ def explain(inputs: tuple[str, ...], context: dict[str, str], as_json: bool, **s
             explanation = explainer.audio(given) if is_audio else explainer.text(given)
         except AudioError as error:
             status = BAD_INPUT
-            if as_json:
-                print_json({"audio": given, "error": str(error)})
-            else:
-                complain(error)
+            report_bad_clip(given, error, as_json)
             continue
         if as_json:
             print_json({"audio": given if is_audio else None, **asdict(explanation)})

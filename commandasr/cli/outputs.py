@@ -1,11 +1,10 @@
 """Keeps a command from writing over what it read."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from commandasr.errors import InputError
+from commandasr.files import refuse_input
 
 if TYPE_CHECKING:
     from commandasr.grammar import Grammar
@@ -15,9 +14,5 @@ def refuse_to_overwrite(output: Path | None, grammar: "Grammar", settings: Mappi
     """The inputs are the grammar's files and clips, and every file that the command's `settings` name."""
     named = [settings["grammar"], *(value for value in settings.values() if isinstance(value, Path))]
     inputs = [*named, *grammar.source.files, *(each.audio for each in grammar.source.examples if each.audio)]
-    if (
-        output
-        and os.access(output, os.F_OK)
-        and any(os.access(one, os.F_OK) and output.samefile(one) for one in inputs)
-    ):
-        raise InputError(f"{output}: the output would overwrite an input")
+    if output:
+        refuse_input(output, inputs)

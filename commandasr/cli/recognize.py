@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from commandasr.cli.display import BAD_INPUT, complain, print_json, print_result
+from commandasr.cli.display import BAD_INPUT, print_json, print_result, report_bad_clip
 from commandasr.cli.options import FILE, engine_options, grammar_options, json_option, open_recognizer
 from commandasr.errors import AudioError, InputError
 from commandasr.files import check_destination, decode, write_folder
@@ -46,10 +46,7 @@ def recognize(
                 result = recognizer.recognize(path, nbest=nbest, context=context)
         except AudioError as error:
             status = BAD_INPUT
-            if as_json:
-                print_json({"audio": path, "error": str(error)})
-            else:
-                complain(error)
+            report_bad_clip(path, error, as_json)
             continue
         if as_json:
             print_json({"audio": path, **result.to_dict()})

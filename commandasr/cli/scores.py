@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from commandasr.cli.display import BAD_INPUT, complain, inert, print_json, print_result
+from commandasr.cli.display import BAD_INPUT, inert, print_json, print_result, report_bad_clip
 from commandasr.cli.options import FILE, engine_options, grammar_options, json_option, open_recognizer
 from commandasr.errors import InputError
 from commandasr.files import check_destination
@@ -73,10 +73,7 @@ def recognize(table: Path, context: dict[str, str], nbest: int, as_json: bool, *
             result = recognizer.recognize_scores(matrix, nbest=nbest, context=context)
         except InputError as error:
             status, message = BAD_INPUT, f"{table}: {key}: {error}"
-            if as_json:
-                print_json({"audio": key, "error": message})
-            else:
-                complain(message)
+            report_bad_clip(key, message, as_json)
             continue
         if as_json:
             print_json({"audio": key, **result.to_dict()})

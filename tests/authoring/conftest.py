@@ -2,9 +2,6 @@ import json
 from textwrap import dedent
 
 import pytest
-from click.testing import CliRunner
-
-from commandasr.cli import main
 
 
 @pytest.fixture
@@ -14,16 +11,6 @@ def write(tmp_path):
         return tmp_path / name
 
     return write
-
-
-@pytest.fixture
-def run():
-    def run(*arguments, status=0):
-        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result
-
-    return run
 
 
 @pytest.fixture

@@ -3,9 +3,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-
-from commandasr.cli import main
 
 
 @pytest.fixture(scope="session")
@@ -33,13 +30,3 @@ def edited(version1, tmp_path):
         return tmp_path / "edited.bundle"
 
     return edited
-
-
-@pytest.fixture(scope="session")
-def run():
-    def run(*arguments, status=0):
-        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result
-
-    return run
