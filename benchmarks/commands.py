@@ -23,7 +23,7 @@ from commandasr.acoustic.audio import read_audio
 from commandasr.acoustic.speech import score_speech
 from commandasr.evaluation import Clip, Condition, Outcome, label_clips, near_misses
 from commandasr.evaluation.metrics import word_errors
-from commandasr.meaning import Reader
+from commandasr.recognition.meaning import Reader
 
 REMOVED = ["latte soy twenty dark", "americano almond twelve triple", "iced skim brown", "house whole"]
 TIMED_CLIPS = 100

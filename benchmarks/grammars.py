@@ -17,10 +17,10 @@ from home_assistant_intents import get_intents
 from rapidfuzz.distance import Levenshtein
 
 from commandasr import Recognizer
+from commandasr.acoustic.speaking import speak
 from commandasr.evaluation import Clip, Outcome
 from commandasr.evaluation.metrics import word_errors
 from commandasr.ngram import default_ngram
-from commandasr.speaking import speak
 from commandasr.text import words_of
 
 HERE = Path(__file__).parent

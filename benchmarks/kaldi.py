@@ -25,7 +25,7 @@ from commandasr.acoustic.model import load_model
 from commandasr.alignment import TextDoesNotFit, align
 from commandasr.evaluation import score_clips
 from commandasr.exchange.frame_scores import log_likelihoods
-from commandasr.meaning import Reader
+from commandasr.recognition.meaning import Reader
 
 BEAM, MOST_ACTIVE = 20, 2000
 SENTENCES, WORDS_IN_EACH = 24, 6

@@ -17,7 +17,7 @@ from commandasr.evaluation import label_clips, score_clips
 from commandasr.evaluation.metrics import word_errors
 from commandasr.evaluation.tuning import make_examples
 from commandasr.evaluation.tuning.rescoring import errors_by_share
-from commandasr.meaning import Reader
+from commandasr.recognition.meaning import Reader
 
 LANGUAGE_MODEL = "distilbert/distilgpt2"
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from commandasr.bundle import is_bundle, open_bundle
 from commandasr.errors import InputError
 from commandasr.grammar import load_grammar
-from commandasr.meaning import Reader
 from commandasr.modes import Mode
+from commandasr.recognition.meaning import Reader
+from commandasr.recognition.settings import Settings
 from commandasr.result import Result
-from commandasr.settings import Settings
 from commandasr.weights import Weights, read_weights
 
 if TYPE_CHECKING:
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from commandasr.acoustic.audio import Audio
     from commandasr.acoustic.model import AcousticModel
     from commandasr.composite.rescoring import WordCost
-    from commandasr.engine import Engine
+    from commandasr.recognition.engine import Engine
+    from commandasr.recognition.word_lattice import WordLattice
     from commandasr.streaming import Stream
-    from commandasr.word_lattice import WordLattice
 
 
 class Recognizer:
@@ -146,7 +146,7 @@ class Recognizer:
 
     def load(self) -> "Engine":
         """Load the models now, rather than with the first audio."""
-        from commandasr.engine import Engine
+        from commandasr.recognition.engine import Engine
 
         if self._engine is None:
             with self._changing:

@@ -60,8 +60,8 @@ def check(
 
 def _spelling_faults(grammar: Grammar, model: str, lexicon: Path | None, lm: Path | None) -> list[Iterable[Finding]]:
     from commandasr.acoustic.model import load_model
-    from commandasr.engine import default_ngram_for, speller_for
     from commandasr.ngram import load_ngram
+    from commandasr.recognition.engine import default_ngram_for, speller_for
 
     speller = speller_for(load_model(model), lexicon)
     ngram = load_ngram(lm) if lm else default_ngram_for(grammar)

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from commandasr.authoring.misses import Miss, miss_of
 from commandasr.authoring.origins import Origins
 from commandasr.grammar.conditions import Context
-from commandasr.meaning import Reader
 from commandasr.modes import Mode
+from commandasr.recognition.meaning import Reader
 from commandasr.recognizer import Recognizer
 from commandasr.result import Result
 
 if TYPE_CHECKING:
-    from commandasr.engine import Engine
+    from commandasr.recognition.engine import Engine
     from commandasr.search import Lattice
 
 

@@ -16,7 +16,7 @@ from commandasr.files import replacing
 from commandasr.grammar import Grammar
 from commandasr.grammar.conditions import Context
 from commandasr.grammar.syntax import Example
-from commandasr.meaning import Reader
+from commandasr.recognition.meaning import Reader
 from commandasr.recognizer import Recognizer
 from commandasr.result import Result
 
@@ -65,8 +65,8 @@ class TestRun:
 
     def _hear(self, example: Example, reader: Reader) -> Result:
         from commandasr.acoustic.audio import read_audio
+        from commandasr.acoustic.speaking import speak
         from commandasr.acoustic.speech import score_speech
-        from commandasr.speaking import speak
 
         samples = read_audio(example.audio, None) if example.audio else speak(example.say or "", self._voice or "")
         engine = self._recognizer.load()

@@ -162,7 +162,7 @@ def run_tests(
         raise GrammarError(f'{settings["grammar"]}: there are no tests; add some under "tests:", or @example lines')
     refuse_to_overwrite(junit, recognizer.grammar, settings)
     if speak and not voice:
-        from commandasr.speaking import DEFAULT_VOICE
+        from commandasr.acoustic.speaking import DEFAULT_VOICE
 
         voice = DEFAULT_VOICE
     outcomes = []

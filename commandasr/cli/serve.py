@@ -46,9 +46,9 @@ def serve(
     """
     import asyncio
 
-    from commandasr.streaming.serving.connection import Manner
-    from commandasr.streaming.serving.reloading import Reloader
-    from commandasr.streaming.serving.server import Server, read_uri
+    from commandasr.serving.connection import Manner
+    from commandasr.serving.reloading import Reloader
+    from commandasr.serving.server import Server, read_uri
 
     host, port = read_uri(uri)
     logging.getLogger("commandasr.streaming").setLevel(logging.DEBUG if log_speech else logging.INFO)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from commandasr.engine import Engine, default_ngram_for
 from commandasr.evaluation.clips import Clip
 from commandasr.evaluation.removal import Values
 from commandasr.grammar import Grammar, Reading
-from commandasr.meaning import Reader
 from commandasr.ngram import Ngram
+from commandasr.recognition.engine import Engine, default_ngram_for
+from commandasr.recognition.meaning import Reader
 
 SETS = 8  # of values, and again of intents: with fewer, a clip loses several values at once and is too easy to reject
 WITNESSES = 50  # sentences of an intent that stand in for a clip with no text

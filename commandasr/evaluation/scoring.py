@@ -10,8 +10,7 @@ from typing import Protocol
 import numpy as np
 from tqdm import tqdm
 
-from commandasr import speaking
-from commandasr.acoustic import alphabet, features, layouts, speech, voice
+from commandasr.acoustic import alphabet, features, layouts, speaking, speech, voice
 from commandasr.acoustic.audio import read_audio
 from commandasr.acoustic.model import AcousticModel
 from commandasr.acoustic.speech import Scores, score_speech

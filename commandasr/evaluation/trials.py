@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from commandasr.acoustic.speech import Scores
-from commandasr.engine import Engine
 from commandasr.errors import AudioError
 from commandasr.evaluation.clips import Clip
 from commandasr.evaluation.judging import Outcome, judge
 from commandasr.evaluation.negatives import NearMiss
 from commandasr.evaluation.scoring import Condition, Workers, each_score, with_progress
+from commandasr.recognition.engine import Engine
 from commandasr.result import Result
 
 BATCH = 32  # clips whose scores are held at once; each batch builds every variant of the engine anew

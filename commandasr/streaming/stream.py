@@ -10,13 +10,13 @@ import numpy as np
 from commandasr.acoustic.audio import SAMPLE_RATE
 from commandasr.acoustic.speech import score_speech
 from commandasr.acoustic.voice import CHUNK
-from commandasr.engine import Engine
 from commandasr.errors import InputError
-from commandasr.meaning import Reader
+from commandasr.recognition.engine import Engine
+from commandasr.recognition.meaning import Reader
+from commandasr.recognition.verdict import verdict
 from commandasr.streaming.activity import CHUNK_SECONDS, Activity, Chunk
 from commandasr.streaming.pcm import Converter, Piece
 from commandasr.streaming.utterance import Guess, StreamResult, Utterance
-from commandasr.verdict import verdict
 
 LEAD_IN_CHUNKS = 32  # a second from before the detector rose, in case it missed a soft first word
 LEAST_PATIENCE, MOST_PATIENCE = 1, 10

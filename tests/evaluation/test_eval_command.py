@@ -7,7 +7,7 @@ import soundfile
 from bs4 import BeautifulSoup
 from click.testing import CliRunner
 
-from commandasr import speaking
+from commandasr.acoustic import speaking
 from commandasr.acoustic.audio import read_audio
 from commandasr.cli import main
 

@@ -10,10 +10,10 @@ from click.testing import CliRunner
 from commandasr import InputError, Recognizer
 from commandasr.acoustic.speech import Scores
 from commandasr.cli import main
-from commandasr.engine import Engine
 from commandasr.evaluation import Clip, near_misses
 from commandasr.evaluation.tuning import make_examples, tune
 from commandasr.evaluation.tuning.fitting import recalibrated
+from commandasr.recognition.engine import Engine
 from commandasr.weights import Adjustment, Calibration, Weights, read_weights
 from tests.search.toy import composite, frames
 

@@ -8,11 +8,11 @@ import pytest
 
 from commandasr.acoustic.speech import Scores
 from commandasr.errors import GrammarError
-from commandasr.meaning import Reader
 from commandasr.modes import Mode
 from commandasr.ngram import train
+from commandasr.recognition.meaning import Reader
+from commandasr.recognition.verdict import verdict
 from commandasr.search import Beams, Decoder, FrameCosts
-from commandasr.verdict import verdict
 from tests.search.toy import composite, frames
 
 GRAMMAR = """

@@ -14,10 +14,10 @@ from commandasr import AcousticModel, InputError, ModelError, Recognizer
 from commandasr.acoustic.convert.graph import FLOAT, INT64, Graph
 from commandasr.acoustic.speech import Scores
 from commandasr.composite.rescoring import NgramRescorer
-from commandasr.meaning import Reader
 from commandasr.ngram import train
+from commandasr.recognition.meaning import Reader
+from commandasr.recognition.word_lattice import WordLattice
 from commandasr.weights import Weights
-from commandasr.word_lattice import WordLattice
 from tests.search.test_oracle import NO_BEAM
 from tests.search.toy import composite
 
@@ -131,10 +131,10 @@ def test_a_neural_model_reorders_the_fallback_and_leaves_commands_alone(tmp_path
 
 
 def test_tuning_gives_a_misleading_rescorer_no_say(toy):
-    from commandasr.engine import Engine
     from commandasr.evaluation import Clip
     from commandasr.evaluation.tuning import make_examples
     from commandasr.evaluation.tuning.rescoring import errors_by_share
+    from commandasr.recognition.engine import Engine
 
     log_probs = np.log([[1e-9, 1, 1e-9, 1e-9, 1e-9], [1e-9, 1e-9, 0.5, 0.5, 1e-9]])
     scores = [[Scores(log_probs, np.arange(2) * 0.08, 0.08)]]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from commandasr.acoustic.audio import read_audio
-from commandasr.speaking import speak
+from commandasr.acoustic.speaking import speak
 
 
 def trimmed(samples):

@@ -8,8 +8,8 @@ import pytest
 import yaml
 
 from commandasr import GrammarError, InputError, Recognizer, Result
-from commandasr.streaming.serving.reloading import Reloader, read_areas
-from commandasr.streaming.serving.service import Service
+from commandasr.serving.reloading import Reloader, read_areas
+from commandasr.serving.service import Service
 
 
 class TextOnly(Recognizer):

@@ -18,10 +18,10 @@ from wyoming.intent import Entity, Intent, Recognize
 
 from commandasr import InputError, Recognizer
 from commandasr.cli import main
-from commandasr.streaming.serving import server, wire
-from commandasr.streaming.serving.connection import Manner
-from commandasr.streaming.serving.discovery import announced
-from commandasr.streaming.serving.reloading import Reloader
+from commandasr.serving import server, wire
+from commandasr.serving.connection import Manner
+from commandasr.serving.discovery import announced
+from commandasr.serving.reloading import Reloader
 
 KITCHEN = "turn on the kitchen light"
 client_of = partial(AsyncTcpClient, "127.0.0.1", read_timeout=60)

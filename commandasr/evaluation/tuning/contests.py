@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from commandasr.engine import Engine
 from commandasr.evaluation.judging import Outcome
 from commandasr.evaluation.tuning.examples import Example, with_engines
 from commandasr.modes import Mode
+from commandasr.recognition.engine import Engine
+from commandasr.recognition.verdict import read_path
 from commandasr.search import Path
-from commandasr.verdict import read_path
 from commandasr.weights import Site
 
 # The best path that is a right command, a wrong one, and no command; and the best that leaves the grammar at once,

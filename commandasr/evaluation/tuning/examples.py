@@ -5,13 +5,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from commandasr.acoustic.speech import Scores
-from commandasr.engine import Engine
 from commandasr.errors import InputError
 from commandasr.evaluation.clips import Clip
 from commandasr.evaluation.judging import Outcome, judge
 from commandasr.evaluation.negatives import NearMiss
 from commandasr.grammar import Grammar, Reading
-from commandasr.meaning import Reader
+from commandasr.recognition.engine import Engine
+from commandasr.recognition.meaning import Reader
 from commandasr.result import Result
 from commandasr.weights import Weights
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from commandasr.engine import Engine
 from commandasr.evaluation.metrics import word_errors
 from commandasr.evaluation.tuning.examples import Example
-from commandasr.verdict import decide
+from commandasr.recognition.engine import Engine
+from commandasr.recognition.verdict import decide
 
 SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
 

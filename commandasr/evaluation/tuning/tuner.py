@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from commandasr.engine import Engine
 from commandasr.errors import InputError
 from commandasr.evaluation.judging import Outcome
 from commandasr.evaluation.tuning.contests import hold_contests
 from commandasr.evaluation.tuning.examples import Example, check_enough, with_engines
 from commandasr.evaluation.tuning.fitting import fit, operating_shift, recalibrated, shifted
 from commandasr.evaluation.tuning.rescoring import errors_by_share
-from commandasr.verdict import decide
+from commandasr.recognition.engine import Engine
+from commandasr.recognition.verdict import decide
 from commandasr.weights import Weights
 
 FOLDS = 5

@@ -12,7 +12,7 @@ from commandasr.errors import CommandAsrError, InputError
 from commandasr.grammar import read_lists
 from commandasr.grammar.readers.yaml_data import read_yaml
 from commandasr.recognizer import Recognizer
-from commandasr.streaming.serving.service import Service
+from commandasr.serving.service import Service
 
 log = logging.getLogger(__name__)
 

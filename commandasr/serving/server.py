@@ -10,10 +10,10 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
 from commandasr.errors import InputError
-from commandasr.streaming.serving.connection import Connection, Manner
-from commandasr.streaming.serving.discovery import announced
-from commandasr.streaming.serving.reloading import Reloader
-from commandasr.streaming.serving.wire import LONGEST_HEADER, Refusal, Wire
+from commandasr.serving.connection import Connection, Manner
+from commandasr.serving.discovery import announced
+from commandasr.serving.reloading import Reloader
+from commandasr.serving.wire import LONGEST_HEADER, Refusal, Wire
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from commandasr.acoustic.speech import Scores
 from commandasr.composite import Composite, HeardWord
 from commandasr.errors import InputError
 from commandasr.grammar import Reading
-from commandasr.meaning import Reader, candidate
 from commandasr.modes import Mode
+from commandasr.recognition.meaning import Reader, candidate
 from commandasr.result import Alternative, Result, Word
 from commandasr.search import Lattice, Path
 

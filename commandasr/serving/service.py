@@ -12,7 +12,7 @@ from wyoming.intent import Entity, Intent, NotRecognized
 
 from commandasr.recognizer import Recognizer
 from commandasr.result import Result
-from commandasr.streaming.serving.lookalikes import ANYTHING, Lookalikes
+from commandasr.serving.lookalikes import ANYTHING, Lookalikes
 
 NAME_SLOTS = ("name", "area", "floor")  # what Home Assistant looks up in the home, by their spelling
 

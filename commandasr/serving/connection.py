@@ -15,9 +15,9 @@ from wyoming.ping import Pong
 from commandasr.acoustic.audio import SAMPLE_RATE
 from commandasr.errors import AudioError
 from commandasr.result import Result
+from commandasr.serving.service import Service
+from commandasr.serving.wire import Refusal, Wire
 from commandasr.streaming.pcm import Converter
-from commandasr.streaming.serving.service import Service
-from commandasr.streaming.serving.wire import Refusal, Wire
 
 log = logging.getLogger(__name__)
 

@@ -9,16 +9,16 @@ from commandasr.acoustic.speech import Scores
 from commandasr.bundle import Bundle
 from commandasr.composite import Composite, Speller
 from commandasr.composite.lexicon import LexiconSpeller, read_lexicon
+from commandasr.composite.neural import NeuralRescorer
 from commandasr.composite.rescoring import FunctionRescorer, NgramRescorer, Rescorer, WordCost
 from commandasr.grammar import Grammar
-from commandasr.meaning import Reader
-from commandasr.neural import NeuralRescorer
 from commandasr.ngram import Ngram, default_ngram, load_ngram
+from commandasr.recognition.meaning import Reader
+from commandasr.recognition.settings import Settings
+from commandasr.recognition.verdict import verdict
+from commandasr.recognition.word_lattice import WordLattice
 from commandasr.result import Result
 from commandasr.search import Lattice
-from commandasr.settings import Settings
-from commandasr.verdict import verdict
-from commandasr.word_lattice import WordLattice
 
 GRAMMAR_SAMPLES = 500  # sentences that the default n-gram learns from
 

@@ -1,0 +1,1 @@
+"""From scores or typed text to a Result."""
