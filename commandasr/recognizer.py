@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -76,13 +77,13 @@ class Recognizer:
         intents: Collection[str] | None = None,
     ) -> Result:
         """Recognise one utterance: a file, or samples at `sample_rate`. `intents` are the ones switched on."""
-        from commandasr.acoustic.audio import read_audio
-        from commandasr.acoustic.speech import score_speech
+        from commandasr.acoustic.audio import read_blocks
+        from commandasr.acoustic.recording import cut_at_pauses
 
-        samples = read_audio(audio, sample_rate)
+        parts = cut_at_pauses(read_blocks(audio, sample_rate))
+        parts = chain([next(parts)], parts)  # bad audio is refused before a model is fetched
         engine = self.load()
-        reader = Reader(engine.composite.grammar, context, intents)
-        return engine.decode(score_speech(engine.model, samples), reader, nbest)
+        return engine.recognize(parts, Reader(engine.composite.grammar, context, intents), nbest)
 
     def recognize_scores(
         self,

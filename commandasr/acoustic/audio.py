@@ -1,6 +1,8 @@
 """Any audio as 16 kHz mono floats."""
 
 import io
+import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -34,6 +36,17 @@ def read_audio(audio: Audio, sample_rate: int | None = None) -> np.ndarray:
     return samples if sample_rate == SAMPLE_RATE else soxr.resample(samples, sample_rate, SAMPLE_RATE)
 
 
+def read_blocks(audio: Audio, sample_rate: int | None = None) -> Iterator[np.ndarray]:
+    """As `read_audio`, but a file comes a block at a time, and may have any length."""
+    if not isinstance(audio, str | PathLike):
+        yield read_audio(audio, sample_rate)
+        return
+    with open_audio(Path(audio)) as (rate, blocks):
+        resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
+        yield from blocks if rate == SAMPLE_RATE else map(resampler.resample_chunk, blocks)
+        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+
+
 def as_floats(audio: np.ndarray | bytes) -> np.ndarray:
     if isinstance(audio, bytes | bytearray | memoryview):
         if len(audio) % 2 or audio[:4] == b"RIFF":
@@ -46,7 +59,7 @@ def as_floats(audio: np.ndarray | bytes) -> np.ndarray:
         return samples.astype(np.float32, copy=False)
     # NumPy makes int64 of a plain list; no recording has that many bits.
     half = 2.0 ** (15 if samples.itemsize == 8 else 8 * samples.itemsize - 1)
-    return (samples / half - (samples.dtype.kind == "u")).astype(np.float32)
+    return samples.astype(np.float32) / half - (samples.dtype.kind == "u")
 
 
 @contextmanager
@@ -62,7 +75,7 @@ def open_audio(path: Path) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
     except OSError as error:
         raise AudioError(f"{path}: {error.strerror}") from error
     try:
-        with stream, soundfile.SoundFile(_readable(stream)) as file:
+        with stream, _readable(stream) as readable, soundfile.SoundFile(readable) as file:
             _check_rate(file.samplerate, path)
             yield file.samplerate, blocks(file)
     except soundfile.LibsndfileError as error:
@@ -70,20 +83,25 @@ def open_audio(path: Path) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
 
 
 def _read_file(path: Path) -> np.ndarray:
-    with open_audio(path) as (rate, blocks):
-        resampler, pieces, length = soxr.ResampleStream(rate, SAMPLE_RATE, 1), [], 0
-        for block in blocks:
-            if (length := length + len(block)) > LONGEST_HOURS * 3600 * rate:
-                raise AudioError(f"{path}: is over {LONGEST_HOURS} hours long; `listen --input` takes any length")
-            pieces.append(block if rate == SAMPLE_RATE else resampler.resample_chunk(block))
-        return np.concatenate([*pieces, resampler.resample_chunk(np.zeros(0, np.float32), last=True)])
+    pieces, length = [], 0
+    for block in read_blocks(path):
+        if (length := length + len(block)) > LONGEST_HOURS * 3600 * SAMPLE_RATE:
+            raise AudioError(f"{path}: is over {LONGEST_HOURS} hours long; `recognize` and `listen` take any length")
+        pieces.append(block)
+    return np.concatenate(pieces)
 
 
-def _readable(stream: io.BufferedReader) -> BinaryIO:
+@contextmanager
+def _readable(stream: io.BufferedReader) -> Iterator[BinaryIO]:
     """A recorder that writes to a pipe can't know the length, and may put 0; libsndfile would then read nothing."""
     if stream.seekable() and NO_LENGTH not in stream.peek()[:HEADER]:
-        return stream
-    return io.BytesIO(stream.read(HEADER).replace(NO_LENGTH, b"data\xff\xff\xff\xff") + stream.read())
+        yield stream
+        return
+    with tempfile.TemporaryFile() as copy:
+        copy.write(stream.read(HEADER).replace(NO_LENGTH, b"data\xff\xff\xff\xff"))
+        shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+        yield copy
 
 
 def _check_rate(rate: float, source: object) -> None:

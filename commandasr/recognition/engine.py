@@ -1,11 +1,13 @@
 """The acoustic model and the composite, loaded and ready: everything that speech needs and typed text does not."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from commandasr.acoustic.model import AcousticModel, load_model
-from commandasr.acoustic.speech import Scores
+from commandasr.acoustic.recording import Part
+from commandasr.acoustic.speech import Scores, score_speech
 from commandasr.bundle import Bundle
 from commandasr.composite import Composite, Speller
 from commandasr.composite.lexicon import LexiconSpeller, read_lexicon
@@ -37,6 +39,16 @@ def _rescorer(given: str | Path | WordCost | None) -> Rescorer | None:
     if callable(given):
         return FunctionRescorer(given)
     return NeuralRescorer(Path(given)) if Path(given).is_dir() else NgramRescorer(load_ngram(Path(given)))
+
+
+def _as_one_talk(results: Sequence[Result]) -> Result:
+    """A part that reads as a command is only a fragment of what was said."""
+    return Result(
+        "speech",
+        text=" ".join(result.text for result in results),
+        confidence=min(round(1 - each.confidence, 4) if each.intent else each.confidence for each in results),
+        words=[replace(word, slot=None) for result in results for word in result.words],
+    )
 
 
 @dataclass(frozen=True)
@@ -72,6 +84,15 @@ class Engine:
 
     def decode(self, scores: Scores, reader: Reader, nbest: int = 1) -> Result:
         return verdict(self.composite, self.search(scores, reader, nbest), scores, reader, nbest)
+
+    def recognize(self, parts: Iterable[Part], reader: Reader, nbest: int = 1) -> Result:
+        """Each part has a search of its own, so only the words outlive it."""
+        results = []
+        for start, samples in parts:
+            scores = score_speech(self.model, samples)
+            results.append(self.decode(replace(scores, starts=scores.starts + start), reader, nbest))
+        spoken = [result for result in results if result.kind != "silence"] or results[:1]
+        return spoken[0] if len(spoken) == 1 else _as_one_talk(spoken)
 
     def lattice(self, scores: Scores, reader: Reader) -> tuple[Result, WordLattice]:
         return self.decode(scores, reader), WordLattice.of(self.composite, self.search(scores, reader, nbest=2), scores)
