@@ -3,6 +3,9 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 # `make demo MODEL=small` fetches 380 MB in place of 2.4 GB.
 MODEL ?= default
+PEERS_VENV ?= .venv-peers
+# Parts and options, such as `make benchmark ARGS="speed --every 10"`.
+ARGS ?=
 
 .PHONY: demo test lint benchmark
 
@@ -17,8 +20,13 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-benchmark: $(VENV)/installed-benchmarks
-	$(BIN)/python benchmarks/commands.py
+benchmark: $(VENV)/installed-dev $(PEERS_VENV)/installed
+	PYTHONPATH=benchmarks PEERS_VENV=$(PEERS_VENV) $(BIN)/python -m peers $(ARGS)
+
+$(PEERS_VENV)/installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv $(PEERS_VENV)
+	$(PEERS_VENV)/bin/pip install --quiet --requirement $<
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

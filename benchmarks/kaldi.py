@@ -11,13 +11,13 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-import kaldi_decoder
-import kaldifst
 import numpy as np
 from corpus import COFFEE, clips, show
+from peers.hosted.decoders import kaldi_decoder
 
 from commandasr import Recognizer
 from commandasr.acoustic.audio import SAMPLE_RATE, read_audio
@@ -40,13 +40,6 @@ def halves(name, outcomes):
     """`outcomes` has a list of truths for each clip. Choices were made on the even-numbered ones."""
     pools = ([truth for clip in some for truth in clip] for some in (outcomes[1::2], outcomes))
     return [name, *(f"{np.mean(pool):.1%} ({sum(pool)} of {len(pool)})" for pool in pools)]
-
-
-def kaldi_words(graph, symbols, matrix):
-    decoder = kaldi_decoder.FasterDecoder(graph, kaldi_decoder.FasterDecoderOptions(BEAM, MOST_ACTIVE))
-    decoder.decode(kaldi_decoder.DecodableCtc(matrix))
-    _, _, labels, _ = kaldifst.get_linear_symbol_sequence(decoder.get_best_path()[1])
-    return " ".join(symbols[label] for label in labels)
 
 
 def export(folder, options):
@@ -83,15 +76,14 @@ def static(options, scratch):
     engine.decode(scores[0], reader)  # loads the kernels
     ours = [engine.decode(each, reader).text for each in scores]
     _, searching = timed(lambda each: next(engine.search(each, reader).paths()), scores)
-    graph = kaldifst.StdVectorFst.read(str(folder / "TLG.fst"))
-    symbols = [line.split()[0] for line in (folder / "words.txt").read_text("utf-8").splitlines()]
+    kaldi_words = partial(kaldi_decoder(folder), beam=BEAM, max_active=MOST_ACTIVE)
     inputs = {
         "search costs": [log_likelihoods(composite.frame_costs(s.log_probs), composite.speller.blank) for s in scores],
         "log-probabilities": [each.log_probs for each in scores],
     }
     speeds, agreement = [["On the fly", f"{joining:.1f} s", f"{1000 * searching / seconds:.1f}"]], []
     for name, matrices in inputs.items():
-        theirs, spent = timed(lambda matrix: kaldi_words(graph, symbols, matrix), matrices)
+        theirs, spent = timed(kaldi_words, matrices)
         speeds.append([f"kaldi-decoder, from {name}", build, f"{1000 * spent / seconds:.1f}"])
         agreement.append(halves(f"From {name}", [[one == other] for one, other in zip(ours, theirs, strict=True)]))
     show(["Search", "CPU time to build", "CPU ms a second of speech"], speeds)
