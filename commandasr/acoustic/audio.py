@@ -1,26 +1,22 @@
 """Any audio as 16 kHz mono floats."""
 
-import io
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
-import soundfile
 import soxr
 
+from commandasr.acoustic.containers import open_container
 from commandasr.errors import AudioError
 
 SAMPLE_RATE = 16_000
 LOWEST_RATE, HIGHEST_RATE = 4_000, 384_000
 MOST_CHANNELS = 64
 LONGEST_HOURS = 2
-BLOCK = 1 << 16
-HEADER, NO_LENGTH = 128, b"data\0\0\0\0"  # of a WAV file
+SIGNATURES = (b"RIFF", b"fLaC", b"OggS", b"ID3\3", b"ID3\4")  # how files start
 
 Audio = str | PathLike[str] | np.ndarray | bytes
 
@@ -29,10 +25,11 @@ def read_audio(audio: Audio, sample_rate: int | None = None) -> np.ndarray:
     """A file, or samples at `sample_rate`: an array of integers or floats, or the bytes of 16-bit mono PCM."""
     if isinstance(audio, str | PathLike):
         return _read_file(Path(audio))
-    if sample_rate is None:
-        raise AudioError("samples need their sample_rate=")
+    samples = as_floats(audio)
+    if not isinstance(sample_rate, Real | np.ndarray):
+        raise AudioError("samples need their sample_rate=, as a number")
     _check_rate(sample_rate, "samples")
-    samples = _mono(as_floats(audio), "samples")
+    samples = _mono(samples.T if samples.shape[-1] > MOST_CHANNELS else samples, "samples")  # librosa's and torch's way
     return samples if sample_rate == SAMPLE_RATE else soxr.resample(samples, sample_rate, SAMPLE_RATE)
 
 
@@ -49,12 +46,16 @@ def read_blocks(audio: Audio, sample_rate: int | None = None) -> Iterator[np.nda
 
 def as_floats(audio: np.ndarray | bytes) -> np.ndarray:
     if isinstance(audio, bytes | bytearray | memoryview):
-        if len(audio) % 2 or audio[:4] == b"RIFF":
+        audio = bytes(audio)
+        if len(audio) % 2 or audio.startswith(SIGNATURES):
             raise AudioError("bytes must be 16-bit PCM with no header; give a file by its path")
         audio = np.frombuffer(audio, "<i2")
-    samples = np.asarray(audio)
+    try:
+        samples = np.asarray(audio)
+    except ValueError as error:
+        raise AudioError("the channels of the samples differ in length") from error
     if samples.dtype.kind not in "iuf" or samples.ndim not in (1, 2):
-        raise AudioError("samples must be an array of numbers: [time] or [time, channels]")
+        raise AudioError("audio must be a file's path, or an array of numbers: [time] or [time, channels]")
     if samples.dtype.kind == "f":
         return samples.astype(np.float32, copy=False)
     # NumPy makes int64 of a plain list; no recording has that many bits.
@@ -65,21 +66,9 @@ def as_floats(audio: np.ndarray | bytes) -> np.ndarray:
 @contextmanager
 def open_audio(path: Path) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
     """A file's sample rate, and its samples in mono a block at a time."""
-
-    def blocks(file: soundfile.SoundFile) -> Iterator[np.ndarray]:
-        while len(block := file.read(BLOCK, "float32")):
-            yield _mono(block, path)
-
-    try:
-        stream = path.open("rb")
-    except OSError as error:
-        raise AudioError(f"{path}: {error.strerror}") from error
-    try:
-        with stream, _readable(stream) as readable, soundfile.SoundFile(readable) as file:
-            _check_rate(file.samplerate, path)
-            yield file.samplerate, blocks(file)
-    except soundfile.LibsndfileError as error:
-        raise AudioError(f"{path}: can't be read as audio: {error.error_string}") from error
+    with open_container(path) as (rate, blocks):
+        _check_rate(rate, path)
+        yield rate, (_mono(block, path) for block in blocks)
 
 
 def _read_file(path: Path) -> np.ndarray:
@@ -91,19 +80,6 @@ def _read_file(path: Path) -> np.ndarray:
     return np.concatenate(pieces)
 
 
-@contextmanager
-def _readable(stream: io.BufferedReader) -> Iterator[BinaryIO]:
-    """A recorder that writes to a pipe can't know the length, and may put 0; libsndfile would then read nothing."""
-    if stream.seekable() and NO_LENGTH not in stream.peek()[:HEADER]:
-        yield stream
-        return
-    with tempfile.TemporaryFile() as copy:
-        copy.write(stream.read(HEADER).replace(NO_LENGTH, b"data\xff\xff\xff\xff"))
-        shutil.copyfileobj(stream, copy)
-        copy.seek(0)
-        yield copy
-
-
 def _check_rate(rate: float, source: object) -> None:
     if not LOWEST_RATE <= rate <= HIGHEST_RATE:
         raise AudioError(f"{source}: the sample rate is {rate} Hz; it must be from {LOWEST_RATE} to {HIGHEST_RATE}")
@@ -112,10 +88,9 @@ def _check_rate(rate: float, source: object) -> None:
 def _mono(samples: np.ndarray, source: object) -> np.ndarray:
     if not np.isfinite(samples).all():
         raise AudioError(f"{source}: some samples are NaN or infinite")
-    if samples.ndim == 1 or not samples.size:
+    if samples.ndim == 1 or samples.shape[1] == 1 or not samples.size:
         return samples.ravel()
-    channels_first = samples.shape[1] > MOST_CHANNELS  # as librosa and torchaudio give them
-    channels = samples if channels_first else samples.T
-    mixed, energies = channels.mean(axis=0), np.einsum("ct,ct->c", channels, channels)
-    they_cancel = np.einsum("t,t", mixed, mixed) < energies.max() / 100  # a microphone wired the wrong way round
+    channels = samples.T
+    mixed, energies = channels.mean(axis=0), np.array([channel.var() for channel in channels])
+    they_cancel = mixed.var() < energies.max() / 100  # a microphone wired the wrong way round
     return np.ascontiguousarray(channels[energies.argmax()]) if they_cancel else mixed

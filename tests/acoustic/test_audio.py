@@ -1,5 +1,9 @@
 """Audio as people really bring it gives the clean clip's result. The clips are synthetic."""
 
+import io
+import os
+import threading
+
 import numpy as np
 import pytest
 import soundfile
@@ -44,6 +48,7 @@ CHANGES = {
     "stereo": lambda x: np.stack([x, x], axis=1),
     "a dead channel": lambda x: np.stack([0 * x, x], axis=1),
     "channels in antiphase": lambda x: np.stack([x, -x], axis=1),
+    "antiphase with an offset": lambda x: np.stack([x, -x], axis=1) / 3 + 0.3,
     "channels first": lambda x: np.stack([x, x]),
     "very quiet": lambda x: x / 2000,
     "clipped": lambda x: np.clip(x * 4, -1, 1),
@@ -61,12 +66,76 @@ def test_samples(home, clip, change):
     assert meaning(home.recognize(CHANGES[change](clip), sample_rate=16000)) == KITCHEN_ON
 
 
-@pytest.mark.parametrize("length", [b"\xff\xff\xff\xff", b"\0\0\0\0"])
-def test_a_streamed_header_with_a_wrong_length(home, examples, tmp_path, length):
-    data = bytearray((examples / "command.wav").read_bytes())
-    data[4:8] = data[40:44] = length
-    (tmp_path / "a.wav").write_bytes(data)
-    assert meaning(home.recognize(tmp_path / "a.wav")) == KITCHEN_ON
+def encoded(samples, kind, subtype=None):
+    soundfile.write(file := io.BytesIO(), samples, 16000, subtype, format=kind)
+    return file.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(data, name="a.wav"):
+        (tmp_path / name).write_bytes(data)
+        return read_audio(tmp_path / name)
+
+    return read
+
+
+LONG_CHUNK = b"LIST" + (4000).to_bytes(4, "little") + b"INFO" + b"\x7f" * 3996
+
+
+@pytest.mark.parametrize("length", [0xFFFFFFFF, 0x7FFFF000, 0, 2048])
+@pytest.mark.parametrize("chunk", [b"", LONG_CHUNK], ids=["plain", "long header"])
+def test_a_streamed_header_with_a_wrong_length(read, clip, length, chunk):
+    data, wrong = encoded(clip, "WAV"), length.to_bytes(4, "little")
+    assert np.array_equal(read(b"RIFF" + wrong + data[8:36] + chunk + b"data" + wrong + data[44:]), read(data))
+
+
+def test_metadata_after_the_samples_is_not_heard(read, clip):
+    assert np.array_equal(read(encoded(clip, "WAV") + LONG_CHUNK), read(encoded(clip, "WAV")))
+
+
+def test_a_streamed_flac_file_with_no_length(read, clip):
+    data = encoded(clip, "FLAC")
+    assert np.array_equal(read(data[:22] + bytes(4) + data[26:]), read(data))
+
+
+def test_an_mp3_file_is_not_garbled_between_blocks(read, clip):
+    data = encoded(np.tile(clip, 3), "MP3")
+    assert np.allclose(read(data), soundfile.read(io.BytesIO(data))[0], atol=1e-5)
+
+
+def test_a_named_pipe_with_no_length(read, clip, tmp_path):
+    data = encoded(clip, "WAV")
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_bytes, args=[data[:40] + bytes(4) + data[44:]], daemon=True).start()
+    assert np.array_equal(read_audio(pipe), read(data))
+
+
+def test_the_content_counts_and_not_the_name(read, clip):
+    assert len(read(encoded(clip, "WAV"), "a.raw")) == len(clip)
+    with pytest.raises(AudioError, match="can't be read as audio"):
+        read(encoded(clip, "RAW", "PCM_16"), "a.raw")
+
+
+@pytest.mark.parametrize("kind", [["WAV"], ["WAVEX", "FLOAT"], ["FLAC"], ["OGG"], ["OGG", "OPUS"], ["MP3"]], ids=str)
+@pytest.mark.parametrize("share", [0.004, 0.7])
+def test_a_file_that_is_cut_short_is_refused(read, clip, kind, share):
+    data = encoded(clip, *kind)
+    assert len(read(data)) == len(clip)
+    with pytest.raises(AudioError, match=r"a\.wav: (is cut short|can't be read as audio: (?!.*not exist))"):
+        read(data[: int(share * len(data))])
+
+
+def test_nan_in_a_file_is_refused(read):
+    with pytest.raises(AudioError, match=r"a\.wav: .*NaN"):
+        read(encoded(np.array([0, np.nan]), "WAV", "FLOAT"))
+
+
+@pytest.mark.parametrize("kind", ["i1", "u1", "<i2", ">i2", "u2", "i4"])
+def test_integers_and_floats_give_the_same_samples(kind):
+    facts = np.iinfo(kind)
+    integers = np.array([facts.min, (facts.min + facts.max + 1) // 2, (facts.min + 3 * facts.max + 3) // 4], kind)
+    assert read_audio(integers, 16000).tolist() == [-1, 0, 0.5]
 
 
 @pytest.mark.parametrize(
@@ -100,6 +169,11 @@ def test_a_file_that_is_not_audio_is_named(tmp_path, content):
         (np.array([0, np.nan]), 16000, "NaN"),
         (np.zeros((2, 2, 2)), 16000, "array of numbers"),
         (b"RIFF....", 16000, "no header"),
+        (b"fLaC....", 16000, "no header"),
+        (np.zeros(9), "16000", "sample_rate"),
+        ([[0], [0, 0]], 16000, "differ in length"),
+        (io.BytesIO(), None, "path"),
+        ("a\0.wav", None, "null"),
     ],
 )
 def test_bad_samples_are_refused(samples, rate, message):
