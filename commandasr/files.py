@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -60,18 +60,26 @@ def refuse_input(output: Path, inputs: Iterable[str | Path | None]) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` only once it is whole."""
-    if path.exists() and not path.is_file():
+    if os.access(path, os.F_OK) and not path.is_file():
         check_destination(path)
-    draft = path.with_name(f".{uuid.uuid4().hex}.{path.name}")
+    draft = path.with_name(f".{uuid.uuid4().hex}.{path.name[-50:]}")  # some writers go by the name's ending
     try:
         yield draft
+        sync(draft)
         draft.replace(path)
     except OSError as error:
         raise InputError(f"{path}: can't write: {error.strerror}") from error
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def sync(path: Path) -> None:
+    """Put a file, or a folder's files, on the disk. Otherwise a power cut can keep a rename and lose the content."""
+    for each in filter(Path.is_file, [path, *path.glob("*")]):
+        with each.open("r+b") as file:
+            os.fsync(file.fileno())
 
 
 def write_folder(path: Path, texts: Mapping[str, str]) -> None:
