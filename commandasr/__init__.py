@@ -1,5 +1,6 @@
 """Offline voice commands: a grammar and an n-gram in one search."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,9 @@ __all__ = [
     "Result",
     "Word",
 ]
+
+# ONNX Runtime reports to its maker unless this is set before it is imported, and we promise to stay offline.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 # These are imported when they are first wanted, so that `--help` answers at once.
 _HEAVY = {"AcousticModel": "commandasr.acoustic.model", "Recognizer": "commandasr.recognizer"}

@@ -94,7 +94,11 @@ def test_text_cannot_drive_the_terminal():
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--help"], {"numba", "onnxruntime", "pynini", "numpy"}), (["match", "home", "hi"], {"numba", "onnxruntime"})],
+    [
+        (["--help"], {"numba", "onnxruntime", "pynini", "numpy"}),
+        (["--version"], {"numba", "onnxruntime", "pynini", "numpy"}),
+        (["match", "home", "hi"], {"numba", "onnxruntime"}),
+    ],
 )
 def test_what_is_not_needed_is_not_imported(arguments, unwanted):
     script = f"import sys, commandasr.cli as c; c.main({arguments}, standalone_mode=False); print(*sys.modules)"

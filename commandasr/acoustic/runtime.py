@@ -22,7 +22,11 @@ def open_session(path: Path, threads: int | None = None, providers: Sequence[str
     options.add_session_config_entry("session.force_spinning_stop", "1")  # an idle recognizer takes no CPU
     try:
         return onnxruntime.InferenceSession(
-            path, options, list(providers) or ["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS
+            path,
+            options,
+            list(providers) or ["CPUExecutionProvider"],
+            disabled_optimizers=SLOW_FUSIONS,
+            enable_fallback=False,  # it would print to standard output, and swap the provider
         )
     except Exception as error:  # the runtime's errors share no narrower base
         remedy = f"\nDelete {path.parent} to have it made again." if path.is_relative_to(cache_folder()) else ""
