@@ -1,0 +1,1 @@
+name: [Desk Lamp]

@@ -1,0 +1,2 @@
+version: 1
+backoff: 7.25

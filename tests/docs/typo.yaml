@@ -1,0 +1,3 @@
+intents:
+  On: [turn on <ligth>]
+expansion_rules: {light: the light}
