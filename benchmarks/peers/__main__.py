@@ -31,8 +31,7 @@ def gather(folder):
     for name, heading in HEADINGS.items():
         if (folder / f"{name}.md").is_file():
             page += [f"## {heading}\n", (folder / f"{name}.md").read_text("utf-8")]
-        if (folder / f"{name}.svg").is_file():
-            page.append(f"![{heading}]({name}.svg)\n")
+        page += [f"![{heading}]({chart.name})\n" for chart in sorted(folder.glob(f"{name}*.svg"), reverse=True)]
     page.append(f"## Versions\n\n{', '.join(f'{package} {number}' for package, number in versions().items())}\n")
     (folder / "README.md").write_text("\n".join(page), "utf-8")
 

@@ -10,10 +10,11 @@ from commandasr import Recognizer
 from commandasr.evaluation import Outcome
 from peers import lineup
 from peers.cases import NEAR_MISS_SNR, held_out_columns, order_columns
-from peers.figures import Rate, line_chart, table
+from peers.figures import Rate, bar_chart, line_chart, table
 from peers.fuzzy import nearest
 
 MODES = ("parallel", "exclusive", "ngram", "grammar")
+DRAWN = ("parallel", "fuzzy", "JSGF")  # one line for each engine: more could not be told apart
 THRESHOLDS = range(13)  # edits of letters
 
 # Percent right in kitchen noise by SNR: github.com/Picovoice/speech-to-intent-benchmark, src/plot.py at 7211509.
@@ -35,12 +36,18 @@ def accuracy(options):
     published = {f"Right, {snr} dB": f"{RHINO[snr]}%" for snr in snrs}
     published["Right, kitchen mean"] = f"{sum(map(RHINO.get, snrs)) / len(snrs):.1f}%"
     totals = {title: f"*{rate.total}*" for title, rate in next(iter(measures.values())).items()}
-    lines = {name: [100 * some[f"Right, {snr} dB"].share for snr in snrs] for name, some in measures.items()}
-    lines[RHINO_NAME] = [RHINO[snr] for snr in snrs]
     rows = measures | {RHINO_NAME: published, "*Trials, for each that was run*": totals}
+    return {"accuracy.md": table("Engine", rows), **_charts(measures, snrs)}
+
+
+def _charts(measures, snrs):
+    drawn = [name for name in measures if any(word in name for word in DRAWN)]
+    lines = {name: [100 * measures[name][f"Right, {snr} dB"].share for snr in snrs] for name in drawn}
+    lines[RHINO_NAME] = [RHINO[snr] for snr in snrs]
+    bars = {name: 100 * some["Near-miss accepts, clean"].share for name, some in measures.items()}
     return {
-        "accuracy.md": table("Engine", rows),
         "accuracy.svg": line_chart("Coffee orders right in kitchen noise (%)", "SNR (dB)", snrs, lines),
+        "accuracy-near-misses.svg": bar_chart("Orders off the menu that are taken for others (%)", bars, ".1f"),
     }
 
 

@@ -8,7 +8,7 @@ from pygal.style import Style
 from tabulate import tabulate
 
 OURS, THEIRS, PALE = "#00795a", "#8a94a0", "#cccccc"
-COLOURS = [OURS, "#0072b2", "#c23b00", "#8f4799", "#b57d00", "#555555"]
+COLOURS = [OURS, "#0072b2", "#c23b00", "#8f4799", "#555555"]
 
 
 class Rate(NamedTuple):
@@ -36,10 +36,10 @@ def table(corner, rows):
 
 def line_chart(title, x_title, xs, lines):
     chart = pygal.XY(
-        x_title=x_title, x_labels=xs, y_labels=range(0, 101, 20), dots_size=4, **_settings(title, COLOURS, 440)
+        x_title=x_title, x_labels=xs, y_labels=range(0, 101, 20), margin_bottom=40, **_settings(title, COLOURS, 440)
     )
     for name, ys in lines.items():
-        chart.add(name, list(zip(xs, ys, strict=True)))
+        chart.add(name, list(zip(xs, ys, strict=True)), dots_size=8 if _is_ours(name) else 4)  # others may cover it
     return _static(chart)
 
 
@@ -49,10 +49,12 @@ def bar_chart(title, bars, form):
     labels = [f"{name}: {value:{form}}" for name, value in bars.items()]
     settings = _settings(title, [THEIRS], 90 + 32 * len(bars))
     chart = pygal.HorizontalBar(x_labels=labels, show_legend=False, max_scale=6, **settings)
-    chart.add(
-        "", [{"value": v, "color": OURS if name.startswith("commandasr") else THEIRS} for name, v in bars.items()]
-    )
+    chart.add("", [{"value": v, "color": OURS if _is_ours(name) else THEIRS} for name, v in bars.items()])
     return _static(chart)
+
+
+def _is_ours(name):
+    return name.startswith("commandasr")
 
 
 def _settings(title, colours, height):
@@ -68,7 +70,7 @@ def _settings(title, colours, height):
         **{f"{part}_font_size": 13 for part in ("label", "major_label", "legend")},
         title_font_size=15,
     )
-    legend = {"legend_at_bottom": True, "legend_at_bottom_columns": 2, "truncate_legend": -1, "truncate_label": -1}
+    legend = {"legend_at_bottom": True, "legend_at_bottom_columns": 3, "truncate_legend": -1, "truncate_label": -1}
     return {"title": title, "style": style, "js": [], "width": 720, "height": height, "explicit_size": True, **legend}
 
 

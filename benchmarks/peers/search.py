@@ -27,14 +27,14 @@ def search(options):
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         searches = our_searches(engine) | peer_searches(engine, Path(scratch), stack)
         chosen = {name: _choose(one, practice, held_out) for name, one in tqdm(searches.items(), disable=None)}
-        # Timed afresh and in turns, so that neither a lucky run nor drift decides.
+        # Timed afresh and in turns, so that neither drift nor an interruption decides.
         rounds = [{name: held_out.run(one, chosen[name]) for name, one in searches.items()} for _ in range(ROUNDS)]
-    times = {name: 1000 * np.median([each[name][1] for each in rounds]) for name in searches}
+    times = {name: 1000 * np.min([each[name][1] for each in rounds], axis=0).mean() for name in searches}
     rows = {
         name: {
             "Right": f"{right} ({right.count} of {right.total})",
             "ms a clip": f"{times[name]:.2f}",
-            "Against ours": f"{times[name] / times['commandasr']:.1f}x",
+            "Against ours": f"{times[name] / times['commandasr']:.2f}x",
             "Options": ", ".join(f"{option} {value}" for option, value in chosen[name].items()),
         }
         for name, (right, _) in rounds[0].items()
@@ -50,11 +50,11 @@ class Scored:
         self._scores = [s for heard in (Condition(), kitchen(SNR)) for s in score_clips(engine.model, orders, heard)]
 
     def run(self, one, options):
-        """The rate of right orders, and the mean seconds."""
+        """The rate of right orders, and each clip's seconds."""
         one.run(self._scores[0], **options)  # to warm it
         texts, seconds = zip(*(one.run(scores, **options) for scores in self._scores), strict=True)
         outcomes = [judge(self._reader.typed(text), clip) for text, clip in zip(texts, self._clips, strict=True)]
-        return Rate.of(outcomes, Outcome.RIGHT), np.mean(seconds)
+        return Rate.of(outcomes, Outcome.RIGHT), seconds
 
 
 def _choose(one, practice, held_out):
@@ -63,6 +63,6 @@ def _choose(one, practice, held_out):
 
     def merit(beams):
         right, seconds = held_out.run(one, beams | weighting)
-        return right.count, -seconds
+        return right.count, -np.median(seconds)
 
     return max(one.beams, key=merit) | weighting
