@@ -26,12 +26,13 @@ class Hub(BaseHTTPRequestHandler):
         else:
             body = FILES.get(Path(self.path).name, b"")
         in_git = hashlib.sha1(b"blob %d\0" % len(body) + body)
-        self.send_response(200 if body else 404)
+        start = int(self.headers.get("Range", "bytes=0-")[6:].partition("-")[0])  # older clients resume
+        self.send_response(404 if not body else 206 if start else 200)
         self.send_header("ETag", f'"{(hashlib.sha256(body) if len(body) > 1000 else in_git).hexdigest()}"')
         self.send_header("X-Repo-Commit", COMMIT)
-        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Content-Length", str(len(body) - start))
         self.end_headers()
-        return body
+        return body[start:]
 
     def do_GET(self):
         body = self.do_HEAD()
