@@ -47,6 +47,7 @@ def check(
     """With a `model`, also whether the words can be spelled in its tokens."""
     graphs, origins = Graphs(grammar.automaton, grammar.callees), Origins(grammar)
     kinds = [
+        (Finding("error", "invalid", fault.place, fault.message) for fault in grammar.source.broken_tests),
         *(_spelling_faults(grammar, model, lexicon, lm) if model else ()),
         _shared_sentences(grammar, graphs, origins, context),
         _undefined_lists(grammar),

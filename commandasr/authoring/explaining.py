@@ -45,14 +45,15 @@ class Explainer:
     def audio(self, path: str) -> Explanation:
         from commandasr.acoustic.audio import read_audio
         from commandasr.acoustic.speech import score_speech
+        from commandasr.recognition.verdict import verdict
 
         samples = read_audio(path, None)
         engine = self._recognizer.load()
         scores = score_speech(engine.model, samples)
-        explanation = self._explained(engine.decode(scores, self._reader))
+        lattice = engine.search(scores, self._reader)
+        explanation = self._explained(verdict(engine.composite, lattice, scores, self._reader))
         if not len(scores.log_probs):
             return explanation
-        lattice = engine.search(scores, self._reader)
 
         def best(in_grammar: bool, alone: Mode) -> Contender | None:
             if kept := _best(engine, lattice, in_grammar, searched_apart=False):

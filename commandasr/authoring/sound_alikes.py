@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ class AlikeCommands(NamedTuple):
     readings: tuple[Reading, Reading]
 
 
+@lru_cache(maxsize=MOST_WORDS)
 def sound_of(text: str, language: str) -> str:
     joined = text.replace(" ", "")
     return metaphone(joined) or joined if base_language(language) == "en" else joined

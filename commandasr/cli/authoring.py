@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from commandasr.cli.display import BAD_INPUT, CHECK_FAILED, inert, print_json
-from commandasr.cli.explain import print_rows
+from commandasr.cli.display import BAD_INPUT, CHECK_FAILED, inert, print_json, print_rows
 from commandasr.cli.options import FILE, engine_options, grammar_options, json_option, open_recognizer
 from commandasr.cli.outputs import refuse_to_overwrite
 from commandasr.errors import GrammarError
@@ -158,6 +157,8 @@ def run_tests(
     from commandasr.authoring.testing import TestRun, write_junit
 
     recognizer = open_recognizer(**settings)
+    if broken := recognizer.grammar.source.broken_tests:
+        raise broken[0]
     if not recognizer.grammar.source.examples:
         raise GrammarError(f'{settings["grammar"]}: there are no tests; add some under "tests:", or @example lines')
     refuse_to_overwrite(junit, recognizer.grammar, settings)

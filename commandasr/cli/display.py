@@ -2,11 +2,13 @@
 
 import json
 import unicodedata
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
 import click
 
+from commandasr.authoring.wording import meaning
 from commandasr.result import Candidate, Result
 
 CHECK_FAILED, BAD_INPUT = 1, 2  # exit statuses
@@ -47,6 +49,12 @@ def print_table(header: list[str], rows: list[list[Any]]) -> None:
         click.echo(f"\n{tabulate(cells, header, disable_numparse=True, colalign=alignment)}")
 
 
+def print_rows(title: str, rows: Iterable[tuple[str, str]]) -> None:
+    click.secho(inert(title), bold=True)
+    for label, text in rows:
+        click.echo(f"  {label:10}{inert(text)}".rstrip())
+
+
 def print_result(result: Result, title: str | None = None) -> None:
     rows: list[tuple[str, str]] = [(result.kind, _marked_words(result))]
     if result.intent:
@@ -58,8 +66,8 @@ def print_result(result: Result, title: str | None = None) -> None:
     if result.words and result.words[0].start is not None:
         rows.append(("confidence", f"{result.confidence:.2f}"))
     for each in result.alternatives:
-        meaning = f"  ({_describe_candidate(each.candidate)})" if each.candidate else ""
-        rows.append((f"or {each.confidence:.2f}", inert(each.text) + meaning))
+        nearest = f"  ({_describe_candidate(each.candidate)})" if each.candidate else ""
+        rows.append((f"or {each.confidence:.2f}", inert(each.text) + nearest))
     if title:
         click.secho(inert(title), bold=True)
     for label, text in rows:
@@ -69,7 +77,7 @@ def print_result(result: Result, title: str | None = None) -> None:
 
 
 def describe(intent: str, slots: dict[str, Any]) -> str:
-    return inert(" ".join([intent, *(f"{name}={json.dumps(v, ensure_ascii=False)}" for name, v in slots.items())]))
+    return inert(meaning(intent, slots))
 
 
 def _describe_candidate(candidate: Candidate) -> str:

@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from commandasr.cli.display import BAD_INPUT, inert, print_json, report_bad_clip
+from commandasr.authoring.wording import meaning
+from commandasr.cli.display import BAD_INPUT, print_json, print_rows, report_bad_clip
 from commandasr.cli.options import engine_options, grammar_options, json_option, open_recognizer
 from commandasr.errors import AudioError
 
@@ -47,15 +48,7 @@ def explain(inputs: tuple[str, ...], context: dict[str, str], as_json: bool, **s
     sys.exit(status)
 
 
-def print_rows(title: str, rows: Iterable[tuple[str, str]]) -> None:
-    click.secho(inert(title), bold=True)
-    for label, text in rows:
-        click.echo(f"  {label:10}{inert(text)}".rstrip())
-
-
 def _rows(explanation: "Explanation", is_audio: bool) -> Iterator[tuple[str, str]]:
-    from commandasr.authoring.wording import meaning
-
     result, ours, fallback = explanation.result, explanation.grammar_path, explanation.fallback_path
     yield result.kind, meaning(result.intent, result.slots) if result.intent else result.text
     if is_audio and result.kind != "silence":
@@ -64,19 +57,13 @@ def _rows(explanation: "Explanation", is_audio: bool) -> Iterator[tuple[str, str
             yield label, f"cost {path.cost:7.2f}  {path.text}{note}" if path else "no path"
     if ours and fallback:
         leader = "grammar" if ours.cost <= fallback.cost else "fallback"
-        yield (
-            "margin",
-            f"the {leader} leads by {abs(ours.cost - fallback.cost):.2f}",
-        )
+        yield "margin", f"the {leader} leads by {abs(ours.cost - fallback.cost):.2f}"
     if explanation.template:
         yield "template", f"{explanation.template}  ({explanation.place})"
     if nearest := result.candidate:
         fit = f"fits {len(result.words) - len(nearest.unmatched.split())} of {len(result.words)} words"
         fit += f', but not "{nearest.unmatched}"' if nearest.unmatched else ", but needs more"
-        yield (
-            "nearest",
-            f"{meaning(nearest.intent, nearest.slots)}: {fit}",
-        )
+        yield "nearest", f"{meaning(nearest.intent, nearest.slots)}: {fit}"
     if explanation.miss:
         yield from explanation.miss.lines()
     elif not result.intent and result.words:

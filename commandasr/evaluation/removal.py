@@ -43,11 +43,10 @@ class Values:
         """The grammar with no value that holds one of `words`."""
         grammar = self._grammar
         if texts := {text for text, held in self._tagged.items() if held & words}:
-            grammar = Grammar.compile(_without_texts(grammar.source, texts))
-        recompiled = grammar is not self._grammar
+            grammar = grammar.derived(_without_texts(grammar.source, texts))
         for name, values in self._lists.items():
             kept = [value for value in values if not self.words(value.written) & words]
-            if recompiled or len(kept) < len(values):
+            if len(kept) < len(values):
                 grammar = grammar.with_list(name, map(_entry, kept))
         return grammar
 
@@ -74,17 +73,10 @@ def _reached(root: Expression, rules: Mapping[str, Template]) -> Iterator[Expres
 
 def _without_texts(source: Source, texts: Set[Text]) -> Source:
     def pruned(node: Expression) -> Expression:
-        match node:
-            case syntax.Series() | syntax.Permutation():
-                return replace(node, items=tuple(map(pruned, node.items)))
-            case syntax.Choice():
-                return replace(node, options=tuple(map(pruned, node.options)))
-            case syntax.Repeat() | Tagged():
-                return replace(node, item=pruned(node.item))
         return syntax.NEVER if isinstance(node, Text) and node in texts else node
 
     def template(old: Template) -> Template:
-        return replace(old, expression=pruned(old.expression))
+        return replace(old, expression=syntax.with_leaves(old.expression, pruned))
 
     tables = {id(block.rules): block.rules for block in source.blocks}  # most blocks share one
     rules = {key: {name: template(rule) for name, rule in table.items()} for key, table in tables.items()}

@@ -1,5 +1,8 @@
 """Frame scores in Kaldi's ark and scp files."""
 
+import math
+import mmap
+import os
 import re
 import shutil
 import tempfile
@@ -16,6 +19,7 @@ from commandasr.files import read_text, replacing
 from commandasr.search import FrameCosts
 
 UNREADABLE = "is cut short, or holds something other than Kaldi's matrices"
+BINARY_HEADER = re.compile(rb"\0B(?:[FD]M .(.{4}).(.{4})|CM[23]? .{8}(.{4})(.{4}))", re.DOTALL)  # rows and columns
 
 
 def log_likelihoods(costs: FrameCosts, blank: int) -> np.ndarray:
@@ -77,23 +81,40 @@ def _read_archive(path: Path) -> Iterator[tuple[str, np.ndarray]]:
 def _read_index(path: Path) -> Iterator[tuple[str, np.ndarray]]:
     kaldi = _library()
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        if entry := re.fullmatch(r"(\S+)\s+(.+?)(:\d+)?", line.strip()):
-            with _reading(Path(entry[2]), f"{path}:{number}: ") as name:
-                matrix = kaldi.FloatMatrix.read(name + (entry[3] or ""))
+        if entry := re.fullmatch(r"(\S+)\s+(.+?)(?::([0-9]{1,18}))?", line.strip()):
+            with _reading(Path(entry[2]), f"{path}:{number}: ", int(entry[3] or 0)) as name:
+                matrix = kaldi.FloatMatrix.read(f"{name}:{entry[3] or 0}")
                 yield entry[1], np.array(matrix.numpy())
         elif line.strip():
             raise InputError(f"{path}:{number}: expected a key, then FILE or FILE:OFFSET")
 
 
 @contextmanager
-def _reading(path: Path, named_in: str = "") -> Iterator[str]:
+def _reading(path: Path, named_in: str = "", offset: int | None = None) -> Iterator[str]:
+    """Of the matrix at `offset`, or of all."""
     name = _plain_path(path, named_in)
-    if not path.is_file():
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
         raise InputError(f"{named_in}{path}: no such file")
     try:
+        _check_sizes(path, offset)
         yield name
     except (RuntimeError, MemoryError, UnicodeError) as error:
         raise InputError(f"{named_in}{path}: {UNREADABLE}") from error
+
+
+def _check_sizes(path: Path, offset: int | None) -> None:
+    """Kaldi fills all the memory that a header asks for before it finds that the file is shorter."""
+    if not (os.access(path, os.R_OK) and path.stat().st_size):
+        return
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        end = offset or 0
+        while header := BINARY_HEADER.search(data, end):
+            cells = math.prod(int.from_bytes(size, "little") for size in header.groups() if size)
+            end = header.end() + cells * {b"F": 4, b"D": 8}.get(header[0][2:3], 1)
+            if end > len(data):
+                raise RuntimeError("a matrix is larger than its file")
+            if offset is not None:
+                return
 
 
 def _plain_path(path: Path, named_in: str = "") -> str:

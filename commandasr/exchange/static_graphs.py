@@ -11,9 +11,10 @@ from typing import Any
 from commandasr.composite import Composite, Speller
 from commandasr.composite.lexicon import LexiconSpeller
 from commandasr.errors import InputError
-from commandasr.exchange.fsts import EPSILON, Fst, auxiliary_symbols, load_pynini, token_label
+from commandasr.exchange.symbols import auxiliary_symbols, token_label
 from commandasr.exchange.token_graphs import Lexicon, ctc_topology
 from commandasr.exchange.word_graph import WordGraph
+from commandasr.grammar.openfst import EPSILON, Fst, label_encoder, load_pynini
 from commandasr.modes import Mode
 
 FILES = ("G.fst", "L.fst", "T.fst", "TLG.fst", "tokens.txt", "words.txt")
@@ -44,7 +45,7 @@ def write_static_graphs(composite: Composite, folder: Path, context: Mapping[str
 
 def _minimised(fst: Fst) -> Fst:
     """As Kaldi's fstminimizeencoded: costs stay where they are, so a backoff is paid for when it is taken."""
-    encoder = load_pynini().EncodeMapper(fst.arc_type(), encode_labels=True, encode_weights=True)
+    encoder = label_encoder(fst)
     return fst.encode(encoder).minimize().decode(encoder)
 
 

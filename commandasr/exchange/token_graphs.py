@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 from itertools import count, pairwise
 
 from commandasr.composite import Speller
-from commandasr.exchange.fsts import EPSILON, UNKNOWN_WORD, Arc, Fst, make_fst, token_label
+from commandasr.exchange.symbols import UNKNOWN_WORD, token_label
 from commandasr.exchange.word_graph import WordGraph
+from commandasr.grammar.openfst import EPSILON, Arc, Fst, make_fst
 from commandasr.search import SearchGraph
 
 BETWEEN_WORDS = 0

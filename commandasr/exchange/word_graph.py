@@ -10,7 +10,8 @@ import numpy as np
 
 from commandasr.composite import Composite
 from commandasr.errors import InputError
-from commandasr.exchange.fsts import EPSILON, UNKNOWN_WORD, Arc, make_fst
+from commandasr.exchange.symbols import UNKNOWN_WORD
+from commandasr.grammar.openfst import EPSILON, Arc, make_fst
 from commandasr.ngram import advance
 from commandasr.search import FREE_TEXT, NONE, SearchGraph
 
@@ -82,8 +83,8 @@ class WordGraph:
             source = numbers[state := waiting.popleft()]
             if isinstance(state, InGrammar) and next(in_grammar) > MOST_GRAMMAR_STATES:
                 raise InputError(
-                    f"written out, the grammar has over {MOST_GRAMMAR_STATES:,} states, since each use of a list is "
-                    "a copy of it; shorten the lists, or use an n-gram of a lower order"
+                    f"written out, the grammar passes the limit of {MOST_GRAMMAR_STATES:,} states, since each use of "
+                    "a list is a copy of it; shorten the lists, or use an n-gram of a lower order"
                 )
             if np.isfinite(final := self._final_cost(state)):
                 self._finals[source] = final

@@ -9,7 +9,7 @@ from commandasr.grammar.automaton import Automaton, Costs, Words
 from commandasr.grammar.conditions import Context, contradicts, missing_keys
 from commandasr.grammar.departure import Departure, departure
 from commandasr.grammar.input_side import InputSide
-from commandasr.grammar.lists import build_list
+from commandasr.grammar.lists import build_lists, callees
 from commandasr.grammar.lists.base import SlotList
 from commandasr.grammar.lists.values import ValueList
 from commandasr.grammar.matching import Matchable, Matcher
@@ -55,9 +55,8 @@ class Grammar:
         place = next((Place(sentence.place.file) for b in source.blocks for sentence in b.sentences), Place("grammar"))
         search = InputSide.build(unfolding.network, place, minimise, source.blocks)
         transducer = Transducer.build(unfolding.network, place, minimise)
-        lists = {
-            name: ready.get(name) or build_list(one, source.language, minimise) for name, one in unfolding.lists.items()
-        }
+        unbuilt = {name: one for name, one in unfolding.lists.items() if name not in ready}
+        lists = {**ready, **build_lists(unbuilt, source.language, minimise)}
         skip_phrases: dict[str, list[Words]] = {}
         for phrase in source.skip_phrases:
             if words := tuple(words_of(phrase.text, source.language)):
@@ -66,7 +65,7 @@ class Grammar:
         return cls(
             source=source,
             intents=tuple(dict.fromkeys(block.intent for block in source.blocks)),
-            callees=tuple(lists[call.list_name].automaton(call) for call in search.calls),
+            callees=callees(search.calls, lists),
             skip=Automaton.from_phrases(words for phrases in skip_phrases.values() for words in phrases),
             undefined_lists=unfolding.undefined_lists,
             unused_rules={n: rule.place for n, rule in source.rules.items() if rule.place not in unfolding.used_rules},
@@ -113,10 +112,11 @@ class Grammar:
         if name not in lists:
             raise GrammarError(f'the grammar has no list "{name}"; {suggestion(name, lists)}')
         new = ValueList(live_values(name, values, self.source.rules), self.language)
+        renewed = iter(callees([call for call in self._search.calls if call.list_name == name], {name: new}))
         pairs = zip(self._search.calls, self.callees, strict=True)
         return replace(
             self,
-            callees=tuple(new.automaton(call) if call.list_name == name else callee for call, callee in pairs),
+            callees=tuple(next(renewed) if call.list_name == name else callee for call, callee in pairs),
             undefined_lists={other: place for other, place in self.undefined_lists.items() if other != name},
             _matchable=replace(self._matchable, lists={**lists, name: new}),
         )

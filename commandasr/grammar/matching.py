@@ -32,7 +32,7 @@ class Score(NamedTuple):
     free_letters: int = 0
     skipped: int = 0
     cost: float = 0
-    respelled: int = 0  # values taken although the text has the spelling of another that is said alike
+    respelled: int = 0  # values taken although another that is said alike has a better claim
 
     def plus(self, other: Score) -> Score:
         return Score._make(map(add, self, other))
@@ -101,7 +101,7 @@ class Matcher:
         self.words = tuple(token.word for token in self.tokens)
         self.paths: list[dict[tuple, Path]] = [{} for _ in range(len(self.words) + 1)]  # by words read
         self._found: dict[tuple[str, str, str, int], list[Found]] = {}
-        self._longest_spelling: dict[tuple[str, int, int], int] = {}  # by `Choice.where`
+        self._best_claim: dict[tuple[str, int, int], tuple[int, bool]] = {}  # by `Choice.where`
 
     def best(self) -> Reading | None:
         self.search()
@@ -211,18 +211,21 @@ class Matcher:
             return path
         start = path.step.start
         key = (call.list_name, start, found.end)
-        if key not in self._longest_spelling:
-            self._longest_spelling[key] = max(self._letters_typed(one, start) for one in alike)
-        respelled = self._letters_typed(found, start) < self._longest_spelling[key]
+        if key not in self._best_claim:
+            self._best_claim[key] = max(self._claim(one, start) for one in alike)
+        respelled = self._claim(found, start) < self._best_claim[key]
         choice = Choice(key, found.value.casefold() if isinstance(found.value, str) else found.value)
         return path._replace(score=path.score.plus(Score(respelled=respelled)), choices=(*path.choices, choice))
 
-    def _letters_typed(self, found: Found, start: int) -> int:
-        """The length of the value's written form if the text has it here, with any punctuation around it, or else 0."""
+    def _claim(self, found: Found, start: int) -> tuple[int, bool]:
+        """On these words: the length of the value's written form if the text has it, and whether it is said so."""
         written = unicodedata.normalize("NFC", found.written)
         first, last = self.tokens[start], self.tokens[found.end - 1]
         around = self.text[max(0, last.end - len(written)) : first.start + len(written)]
-        return len(written) if written.casefold() in around.casefold() else 0
+        # Speech comes as plain words in lower case, so those are no sign of which spelling was meant.
+        is_plain = written.lower() == self.text[first.start : last.end] == " ".join(self.words[start : found.end])
+        is_spelled = written.casefold() in around.casefold() and not is_plain
+        return len(written) if is_spelled else 0, not found.typed_only
 
     def _with_context(self, path: Path, context: Context) -> Path:
         brought = {key: value for key, value in context.items() if key in self.grammar.context_keys}

@@ -116,7 +116,7 @@ class SlotReader:
                 self._pieces.append(text)
             case OpenSlot():
                 self._open.append((position, len(self._pieces)))
-            case CloseSlot(slot, value, repeated):
+            case CloseSlot(slot, value, repeated) if self._open:  # a forged bundle may close what it never opened
                 start, first_piece = self._open.pop()
                 pieces = self._pieces[first_piece:]
                 if None not in pieces and (pieces or value is not None):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -123,6 +123,18 @@ def nodes_of(root: Expression) -> Iterator[Expression]:
                 pending.append(child)
 
 
+def with_leaves(node: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """A copy in which every text and reference has been through `change`."""
+    match node:
+        case Series(items) | Permutation(items):
+            return replace(node, items=tuple(with_leaves(item, change) for item in items))
+        case Choice(options):
+            return replace(node, options=tuple(with_leaves(option, change) for option in options))
+        case Repeat(item) | Tagged(item):
+            return replace(node, item=with_leaves(item, change))
+    return change(node)
+
+
 class Value(NamedTuple):
     """One way to write one value of a list."""
 
@@ -231,6 +243,7 @@ class Source:
     lists: Mapping[str, ListDefinition]
     skip_phrases: tuple[Text, ...] = ()
     examples: tuple[Example, ...] = ()
+    broken_tests: tuple[PlacedError, ...] = ()  # the first fault in each file's `tests:`
     given: tuple[Path, ...] = ()  # the files that were asked for
     files: Mapping[Path, bytes] = field(default_factory=dict)  # those, and the ones that they import
 

@@ -2,12 +2,12 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import NamedTuple, Self
 
 from commandasr.grammar.minimising import Minimiser, optimise
+from commandasr.grammar.minimising.acceptor import MAX_ARCS, too_large
 from commandasr.grammar.network import START, Call, Ending, Mark, Network
 from commandasr.grammar.syntax import Place
 
@@ -39,18 +39,7 @@ class Transducer:
     @classmethod
     def build(cls, network: Network, place: Place, minimise: Minimiser) -> Self:
         network = optimise(network, place, minimise, _without_search_details)
-        mark_arcs = defaultdict(list)
-        spoken_from = set()
-        for source, label, target, cost in network.arcs:
-            if isinstance(label, Mark):
-                mark_arcs[source].append((label, target, cost))
-            else:
-                spoken_from.add(source)
-
-        @cache
-        def onward(state: int) -> list[Arc]:
-            return [arc for arc in _follow_marks(state, mark_arcs) if arc.target in spoken_from]
-
+        onward = _Marks(network, place).onward
         states = [State() for _ in range(network.size)]
         for source, label, target, cost in network.arcs:
             if isinstance(label, Ending):
@@ -70,16 +59,37 @@ def _without_search_details(label: Hashable) -> Hashable:
     return Ending(label.block) if isinstance(label, Ending) else label
 
 
-def _follow_marks(start: int, mark_arcs: dict[int, list[tuple[Mark, int, float]]]) -> list[Arc]:
-    """The cheapest way to each state that marks alone lead to."""
-    found: dict[int, Arc] = {}
-    queue = [(0.0, 0, Arc(None, (), start, 0.0))]
-    pushed = 0
-    while queue:
-        *_, arc = heapq.heappop(queue)
-        if arc.target not in found:
-            found[arc.target] = arc
-            for mark, target, cost in mark_arcs.get(arc.target, ()):
-                pushed += 1
-                heapq.heappush(queue, (arc.cost + cost, pushed, Arc(None, (*arc.marks, mark), target, arc.cost + cost)))
-    return list(found.values())
+class _Marks:
+    """Folds each run of marks into the arc before it."""
+
+    def __init__(self, network: Network, place: Place) -> None:
+        self._place, self._work = place, 0
+        self._arcs: dict[int, list[tuple[Mark, int, float]]] = defaultdict(list)
+        self._spoken_from: set[int] = set()
+        self._onward: dict[int, list[Arc]] = {}
+        for source, label, target, cost in network.arcs:
+            if isinstance(label, Mark):
+                self._arcs[source].append((label, target, cost))
+            else:
+                self._spoken_from.add(source)
+
+    def onward(self, state: int) -> list[Arc]:
+        """The cheapest way to each state that marks alone lead to, and where something can be said."""
+        if state not in self._onward:
+            self._onward[state] = [arc for arc in self._follow(state) if arc.target in self._spoken_from]
+        return self._onward[state]
+
+    def _follow(self, start: int) -> Iterable[Arc]:
+        found: dict[int, Arc] = {}
+        queue = [(0.0, self._work, Arc(None, (), start, 0.0))]  # the work only rises, so ties go to the earlier arc
+        while queue:
+            *_, arc = heapq.heappop(queue)
+            if arc.target not in found:
+                found[arc.target] = arc
+                for mark, target, cost in self._arcs.get(arc.target, ()):
+                    longer = Arc(None, (*arc.marks, mark), target, arc.cost + cost)
+                    self._work += len(longer.marks)
+                    heapq.heappush(queue, (longer.cost, self._work, longer))
+            if self._work > 10 * MAX_ARCS:  # a row of n optional words with tags takes n * n * n / 6 marks
+                raise too_large(self._place)
+        return found.values()

@@ -15,6 +15,7 @@ from commandasr.text import UNSPACED, words_of
 MAX_DEPTH = 200
 MAX_PERMUTED = 8
 MAX_STEPS = 1_500_000
+STEP_CHARACTERS = 40  # a long text counts as several steps
 
 _BOUNDARY = regex.compile(rf"(?r)\s|{UNSPACED}\p{{M}}*")  # (?r) finds the last
 _PREFIX = regex.compile(r"(?r)(?:\p{L}[\p{L}\p{M}']*)?$")
@@ -90,6 +91,7 @@ class Unfolding:
                 return self._add_tagged(node, frontier, scope)
 
     def _add_text(self, text: str, frontier: Frontier, scope: Scope) -> Frontier:
+        self._check_limits(sum(len(each.text) + len(text) for each in frontier) // STEP_CHARACTERS, scope)
         boundary = _BOUNDARY.search(text)
         if not boundary:
             return {Unfinished(call, before + text): state for (call, before), state in frontier.items()}

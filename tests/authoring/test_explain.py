@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from commandasr.composite import Composite
+
 
 @pytest.mark.parametrize(
     ("text", "word", "expected", "suggestion"),
@@ -45,6 +47,13 @@ def test_audio_shows_both_paths(rows, examples):
     assert miss["fallback_path"]["text"] == "turn on the oven light"
     assert miss["fallback_path"]["cost"] < miss["grammar_path"]["cost"]
     assert miss["miss"]["word"] == "oven"
+
+
+def test_a_clip_is_searched_once_in_each_mode(run, examples, monkeypatch):
+    modes, search = [], Composite.search
+    monkeypatch.setattr(Composite, "search", lambda self, *given: modes.append(self.mode) or search(self, *given))
+    run("explain", examples / "lights.yaml", examples / "command.wav", "--model", "small")
+    assert modes.count("parallel") == 1
 
 
 def test_text_tools_load_no_acoustic_model():

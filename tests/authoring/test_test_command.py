@@ -70,3 +70,19 @@ def test_audio_cases_and_synthetic_speech(rows, write, examples):
         ("text", "passed"),
         ("synthetic speech", "passed"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("case", "message"),
+    [
+        ("{say: go, intent: a}", '3:23: there is no intent "a"; did you mean "A"?'),
+        ("{intent: A}", '3:5: a test needs either "say" or "audio"'),
+        ("{sya: go, intent: A}", '3:6: unknown key "sya"; did you mean "say"?'),
+    ],
+)
+def test_a_broken_test_fails_the_tools_and_only_warns_elsewhere(run, rows, write, caplog, case, message):
+    path = write(f"intents: {{A: [go]}}\ntests:\n  - {case}")
+    assert rows("match", path, "go")[0]["intent"] == "A"
+    assert message in caplog.text
+    assert message in run("test", path, status=2).stderr
+    assert rows("check", path, status=1)[0]["kind"] == "invalid"

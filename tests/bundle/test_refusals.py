@@ -7,6 +7,7 @@ import pytest
 
 from commandasr import CommandAsrError, InputError, ModelError, Recognizer
 from commandasr.bundle import acceptors, open_bundle
+from tests.grammar.explosions import aliases
 
 
 def with_manifest(**fields):
@@ -23,6 +24,8 @@ def with_manifest(**fields):
         (lambda members: members.pop("bundle.json"), "not a bundle"),
         (lambda members: members.pop("source/house.yaml"), "no source/house.yaml"),
         (lambda members: members.pop("source/parts/colours.gram"), "needs the grammar"),
+        (lambda members: members.update({"weights.yaml": aliases(20) + "version: *a20"}), "aliases expand"),
+        (lambda members: members.update({"weights.yaml": "version: 2"}), "version 2.*upgrade"),
         (lambda members: members.pop("ngram/cost"), "no ngram/cost"),
         (lambda members: members.update({"ngram/word": b"abc"}), "n-gram"),
         (lambda members: members.update({"ngram/words.txt": members["ngram/words.txt"][:-30]}), "n-gram"),
@@ -62,6 +65,16 @@ def test_a_graph_that_points_outside_itself_is_refused(edited, column, value, se
 
     with pytest.raises(InputError, match="not a sound graph" if sealed else "does not belong"):
         open_bundle(edited(spoil))
+
+
+def test_a_slot_that_closes_and_never_opened_is_left_out(edited):
+    def spoil(members):
+        name = next(name for name in members if name.startswith("compiled/669337"))
+        arcs = np.frombuffer(members[name][32:], acceptors.ARC).copy()
+        arcs["target"][4] = 13  # from "call" into the middle of a JSGF slot
+        members[name] = acceptors._seal(name.removeprefix("compiled/"), arcs.tobytes()) + arcs.tobytes()
+
+    assert open_bundle(edited(spoil)).grammar.match("call").slots == {}
 
 
 def test_a_compressed_member_is_never_unpacked(tmp_path):

@@ -46,6 +46,21 @@ def test_other_contents_are_refused(tmp_path, content):
             list(read_scores(tmp_path / name))
 
 
+def test_a_header_is_not_trusted_with_memory(tmp_path):
+    write_scores([("one", MATRIX)], ark := tmp_path / "a.ark", scp := tmp_path / "a.scp")
+    ark.write_bytes(ark.read_bytes().replace(struct.pack("<i", 2), struct.pack("<i", 2_000_000), 1))
+    for path in ark, scp:
+        with pytest.raises(InputError, match="cut short") as refusal:
+            list(read_scores(path))
+        assert "larger than its file" in str(refusal.value.__cause__)
+
+
+def test_an_overlong_name(tmp_path):
+    (tmp_path / "a.scp").write_text(f"one {'9' * 5000}")
+    with pytest.raises(InputError, match="no such file"):
+        list(read_scores(tmp_path / "a.scp"))
+
+
 def test_an_archive_that_is_cut_short(tmp_path):
     write_scores([("one", MATRIX), ("two", MATRIX)], ark := tmp_path / "a.ark", tmp_path / "a.scp")
     ark.write_bytes(ark.read_bytes()[:-5])

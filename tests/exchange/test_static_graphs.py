@@ -113,7 +113,7 @@ def test_the_folder_is_whole_or_untouched(tmp_path, monkeypatch):
     model, folder = export(tmp_path, LETTERS), tmp_path / "graphs"
     before = {path: path.read_bytes() for path in folder.iterdir()}
     monkeypatch.setattr(word_graph, "MOST_GRAMMAR_STATES", 2)
-    with pytest.raises(InputError, match="over 2 states"):
+    with pytest.raises(InputError, match="limit of 2 states"):
         write_static_graphs(model, folder)
     with pytest.raises(InputError, match="holds other files"):
         write_static_graphs(model, tmp_path)

@@ -32,7 +32,15 @@ def name_in(grammar, values, text, context=None):
     [
         (["C", "C#"], "call C#", "C#"),
         (["C#", "C"], "call c!", "C"),
+        (["C", "C#"], "call c", "C"),
+        (["C", "C#"], "call c sharp", "C#"),
+        (["C#", "C"], "call c sharp", "C#"),
         (["Net", ".NET"], "call .net", ".NET"),
+        (["Net", ".NET"], "call Net", "Net"),
+        (["Net", ".NET"], "call net", None),
+        ([".NET", "Net"], "call net", None),
+        (["lamp two", "Lamp 2"], "call lamp two", None),
+        ([{"in": ".NET", "sounds_like": "dot net"}, "Net"], "call net", "Net"),
         (["C#", "C♭"], "call C", None),
         (["lamp two", "Lamp 2"], "call lamp 2", "Lamp 2"),
         (["Sam", "SAM", "Sam"], "call sam", "Sam"),
@@ -45,6 +53,11 @@ def name_in(grammar, values, text, context=None):
 )
 def test_values_that_are_said_alike(grammar, values, text, name):
     assert name_in(grammar, values, text) == name
+
+
+def test_the_search_listens_for_a_sharp(load, accepts):
+    grammar = load("intents: {Play: ['play {note}']}\nlists: {note: [C#, B♭]}")
+    assert accepts(grammar, "play c sharp") and accepts(grammar, "play b flat") and not accepts(grammar, "play c")
 
 
 def test_an_ambiguous_text_is_a_candidate_with_a_reason(grammar):

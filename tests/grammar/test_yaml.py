@@ -111,8 +111,6 @@ INTENT = "intents:\n  A: [go]\n"
         (INTENT + "lists:\n  n: {range: {from: 9, to: 1}}", "4:3: the range from 9 to 1"),
         (INTENT + "lists:\n  n: {wildcard: true, values: [a]}", "give it one of"),
         (INTENT + "lists:\n  n: [a, '???']", '4:10: the value "???" has no words to say'),
-        (INTENT + "tests:\n  - {say: go, intent: a}", '4:23: there is no intent "a"; did you mean "A"?'),
-        (INTENT + "tests:\n  - {intent: A}", '4:5: a test needs either "say" or "audio"'),
         (
             "intents:\n  A:\n    - go <dir>\nexpansion_rules: {dirs: up}",
             '3:10: there is no rule <dir>; did you mean "dirs"?',
@@ -126,6 +124,9 @@ INTENT = "intents:\n  A: [go]\n"
         ("intents: !!python/object/apply:os.getcwd []", "tag"),
         ("language: English\n" + INTENT, "no language code"),
         ("context:\n  expressions:\n    A: [$rom:room]\n  slots: {room: [hall]}", 'did you mean "room"?'),
+        ("language: ｅｎ\n" + INTENT, "no language code"),
+        ("language:\n" + INTENT, "fill it in"),
+        ("```yaml\n" + INTENT, "backticks"),
         ("", "no sentences"),
         ("just some words", "a mapping was expected"),
         (b"\x00\x01\x02", "not a text file"),
@@ -137,32 +138,3 @@ def test_mistakes_are_located(load, refusal, text, message):
 
 def test_a_missing_grammar(refusal):
     assert 'did you mean "timers"?' in refusal(load_grammar, "timer")
-
-
-def chain(rule, length):
-    rules = "".join(f"  r{n}: '{rule.format(f'<r{n + 1}>')}'\n" for n in range(length))
-    return f"intents:\n  A: [<r0>]\nexpansion_rules:\n{rules}  r{length}: go"
-
-
-EXPLOSIVE = {
-    "brackets": "intents: {A: ['" + "[a " * 3000 + "]" * 3000 + "']}",
-    "rule chain": chain("a {0}", 300),
-    "doubling rules": chain("{0} {0}", 40),
-    "doubling word": "intents: {A: ['" + "(a|b)" * 40 + "']}",
-    "yaml nesting": "responses: " + "[" * 500 + "]" * 500,
-    "aliases": "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30)),
-    "permutation": "intents: {A: ['(a;b;c;d;e;f;g;h;i)']}",
-    "determinising": "intents: {A: ['(a|b)* a" + " (a|b)" * 30 + "']}",
-    "optionals": "intents: {A: ['" + "[a] [b] " * 500 + "']}",
-    "value": INTENT + "lists: {n: [{in: '" + "(a|b) " * 30 + "'}]}",
-    "range": INTENT + "lists: {n: {range: {from: 0, to: 1000000000000000000000}}}",
-    "range in one word": "language: de\n" + INTENT + "lists: {n: {range: {from: 0, to: 10000000}}}",
-}
-
-
-@pytest.mark.parametrize("kind", EXPLOSIVE)
-def test_limits_are_named(load, refusal, monkeypatch, kind):
-    monkeypatch.setattr("commandasr.grammar.unfolding.MAX_STEPS", 50_000)  # the real ones take seconds to reach
-    monkeypatch.setattr("commandasr.grammar.minimising.openfst.MAX_STATES", 20_000)
-    monkeypatch.setattr("commandasr.grammar.minimising.openfst.MAX_ARCS", 50_000)
-    assert "limit" in refusal(load, EXPLOSIVE[kind])

@@ -15,6 +15,7 @@ class Found(NamedTuple):
     value: Any
     context: Context | None = None
     written: str = ""  # as its list has it
+    typed_only: bool = False  # aloud, the value has other words than these
 
 
 def seams(tokens: Sequence[Token]) -> set[int]:

@@ -57,7 +57,7 @@ def ways_to_say_label(digits: str) -> list[Words]:
     return list(dict.fromkeys(ways))
 
 
-def number_list(definition: Range, language: str, minimise: Minimiser) -> ComposedList:
+def number_list(definition: Range, language: str, minimise: Minimiser) -> "NumberList":
     numbers = definition.whole_numbers
     if max(abs(numbers[0]), abs(numbers[-1])) >= 10**LONGEST_NUMBER:
         raise definition.place.error(f"the range passes the limit of {LONGEST_NUMBER} digits; use a list of digits")
@@ -72,10 +72,14 @@ def number_list(definition: Range, language: str, minimise: Minimiser) -> Compos
         value = parts[0] * sum(parts[1:]) * Decimal(str(definition.multiplier))
         return int(value) if value == int(value) else float(value)
 
-    return _NumberList(root, combine, minimise)
+    numbers_said = NumberList(root, combine, minimise)
+    numbers_said.size = builder.size
+    return numbers_said
 
 
-class _NumberList(ComposedList):
+class NumberList(ComposedList):
+    size = 0  # phrases
+
     def read(self, call: Call, tokens: Sequence[Token], start: int) -> Iterator[Found]:
         """Its phrases add up to one number, so "1000 5" must not pass even as two of them."""
         return (found for found in super().read(call, tokens, start) if not seams(tokens[start : found.end]))
@@ -88,7 +92,7 @@ class _RangeBuilder:
         self.english = base_language(language) == "en"
         self._definition = definition
         self._language = language
-        self._size = 0
+        self.size = 0
         self._in_groups = _says_thousands_apart(language, definition.ordinal)
         self._whole = cache(self._build_whole)
 
@@ -121,8 +125,8 @@ class _RangeBuilder:
         self, phrases: Phrases, ways: list[Words], head: int, scale: int, numbers: range, then: Phrases | None
     ) -> None:
         """Add those of `numbers` from `head` up to `head + scale`."""
-        self._size += 1
-        if self._size > MAX_PHRASES or (scale == 1 and not self._in_groups and len(numbers) > MAX_PHRASES):
+        self.size += 1
+        if self.size > MAX_PHRASES or (scale == 1 and not self._in_groups and len(numbers) > MAX_PHRASES):
             raise self._definition.place.error(
                 f'in the language "{self._language}" this range passes the limit of {MAX_PHRASES:,} phrases; '
                 "narrow it, or give it a round step"

@@ -17,7 +17,8 @@ from commandasr.text import DASH, Token, base_language, tokens_of, words_of
 MAX_VALUE_WORDS = 100
 MAX_NUMERAL_WAYS = 100  # for one spelling; those of its numerals multiply
 
-_DIGIT = regex.compile(r"\d")
+_SAID_OTHERWISE = regex.compile(r"[\d#♯♭]")
+_ACCIDENTAL = regex.compile(r"(?<=\b\p{L})[#♯♭]")  # as in "C#"
 _SEPARATOR = regex.compile(rf"(?<=\S)\s+{DASH}\s+")  # in "Bedroom - 2" it is no sign
 
 
@@ -27,17 +28,17 @@ class ValueList(SlotList):
         self._language = language
         self.context_keys = frozenset(key for value in values if value.context for key in value.context)
         self.spoken: list[list[Words]] = []  # by value
-        self._by_words: dict[Words, list[Value]] = {}
-        for value in values:
+        self._by_words: dict[Words, list[int]] = {}
+        for index, value in enumerate(values):
             written = tuple(words_of(value.written, language))
-            if value.sounds_like or _DIGIT.search(value.written):
+            if value.sounds_like or _SAID_OTHERWISE.search(value.written):
                 spoken = [way for text in value.sounds_like or [value.written] for way in _ways_to_say(text, language)]
             else:
                 spoken = [written]
             _check_sayable(value, spoken)
             self.spoken.append(spoken)
             for words in {written, *spoken} - {()}:  # typed text may still use the written form
-                self._by_words.setdefault(words, []).append(value)
+                self._by_words.setdefault(words, []).append(index)
         self._lengths = sorted({len(words) for words in self._by_words})
         self._first_words = {words[0] for words in self._by_words}
         self._automata: dict[tuple[str, str, tuple[int, ...]], Automaton] = {}
@@ -51,9 +52,10 @@ class ValueList(SlotList):
             said = " ".join([token.word for token in tokens[start : start + length]])
             if said.startswith(call.prefix) and said.endswith(call.suffix):
                 words = tuple(said.removeprefix(call.prefix).removesuffix(call.suffix).split(" "))
-                for value in self._by_words.get(words, ()):
+                for index in self._by_words.get(words, ()):
+                    value, typed_only = self.values[index], words not in self.spoken[index]
                     if not self._merges_numerals(tokens[start : start + length], value):
-                        yield Found(start + length, value.out, value.context, value.written)
+                        yield Found(start + length, value.out, value.context, value.written, typed_only)
 
     def automaton(self, call: Call) -> Automaton:
         chosen = self._allowed_by(tuple(c for c in call.conditions if c.key in self.context_keys))
@@ -112,6 +114,8 @@ class ValueList(SlotList):
 
 def _ways_to_say(text: str, language: str) -> list[Words]:
     """The plain reading, and then those with its numerals said in other ways."""
+    if base_language(language) == "en":
+        text = _ACCIDENTAL.sub(lambda sign: " flat " if sign[0] == "♭" else " sharp ", text)
     tokens = tokens_of(_SEPARATOR.sub(" ", text), language)
     plain = tuple(token.word for token in tokens)
     if base_language(language) != "en" or len(plain) > MAX_VALUE_WORDS:

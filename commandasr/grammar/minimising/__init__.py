@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Hashable
 
-from commandasr.grammar.minimising.acceptor import EPSILON, Acceptor, Minimiser, NumberedArc
-from commandasr.grammar.minimising.openfst import PyniniMissing, with_pynini
+from commandasr.grammar.minimising.acceptor import Acceptor, Minimiser, NumberedArc
+from commandasr.grammar.minimising.openfst import with_pynini
 from commandasr.grammar.minimising.portable import in_python
 from commandasr.grammar.network import START, Ending, Mark, Network
+from commandasr.grammar.openfst import EPSILON, PyniniMissing
 from commandasr.grammar.syntax import Place
 
 __all__ = ["Acceptor", "Minimiser", "NumberedArc", "in_python", "optimise", "with_either", "with_pynini"]

@@ -8,7 +8,6 @@ from commandasr.grammar.syntax import Place
 
 MAX_STATES = 300_000
 MAX_ARCS = 1_000_000
-EPSILON = 0
 
 NumberedArc = tuple[int, int, int, float]  # source, label, target, cost
 

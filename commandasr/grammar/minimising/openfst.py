@@ -1,25 +1,17 @@
-"""Minimising with OpenFst. The only module that uses pynini."""
+"""Minimising with OpenFst."""
 
 from collections.abc import Iterable
-from importlib import import_module
-from typing import Any
 
-from commandasr.errors import GrammarError
 from commandasr.grammar.minimising.acceptor import MAX_ARCS, MAX_STATES, Acceptor, NumberedArc, too_large
 from commandasr.grammar.network import START
+from commandasr.grammar.openfst import Fst, label_encoder, load_pynini, make_fst
 from commandasr.grammar.syntax import Place
-
-Fst = Any  # pynini's type stubs are incomplete
-
-
-class PyniniMissing(GrammarError):
-    pass
 
 
 def with_pynini(acceptor: Acceptor, place: Place) -> list[NumberedArc]:
     finals = (target for _, label, target, _ in acceptor.arcs if label in acceptor.endings)
     unspoken = [(START, label, START, 0.0) for label in sorted(acceptor.marks | acceptor.endings)]
-    fst = _minimal(_acceptor(acceptor.size, acceptor.arcs, finals), _acceptor(1, unspoken, [START]), place)
+    fst = _minimal(_acceptor(acceptor.arcs, finals), _acceptor(unspoken, [START]), place)
     swap = {fst.start(): START, START: fst.start()}
     return [
         (swap.get(state, state), arc.ilabel, swap.get(arc.nextstate, arc.nextstate), float(arc.weight))
@@ -28,33 +20,14 @@ def with_pynini(acceptor: Acceptor, place: Place) -> list[NumberedArc]:
     ]
 
 
-def _pynini() -> Any:
-    """Imported late: only compiling needs it, and some platforms lack it."""
-    try:
-        return import_module("pynini")
-    except ImportError as error:
-        raise PyniniMissing(
-            "compiling a grammar needs pynini, which PyPI has for x86-64 Linux only. Install it with "
-            "`conda install -c conda-forge pynini`, or run `commandasr compile GRAMMAR -o BUNDLE` on a machine that "
-            "has it and use the bundle here. The shipped grammars work without it"
-        ) from error
-
-
-def _acceptor(size: int, arcs: Iterable[NumberedArc], finals: Iterable[int]) -> Fst:
-    pynini = _pynini()
-    fst = pynini.Fst()
-    fst.add_states(size)
-    fst.set_start(START)
-    free = pynini.Weight.one(fst.weight_type())
-    for source, label, target, cost in arcs:
-        fst.add_arc(source, pynini.Arc(label, label, cost or free, target))
-    for state in finals:
-        fst.set_final(state)
-    return fst
+def _acceptor(arcs: Iterable[NumberedArc], finals: Iterable[int]) -> Fst:
+    return make_fst(
+        ((source, label, label, cost, target) for source, label, target, cost in arcs), dict.fromkeys(finals, 0)
+    )
 
 
 def _minimal(fst: Fst, unwanted: Fst, place: Place) -> Fst:
-    pynini = _pynini()
+    pynini = load_pynini()
     # Shrinking first, with epsilon as one more label, keeps the ends of a long choice from each copying what follows.
     fst = _shrunk(pynini.difference(fst, unwanted.arcsort()), place)
     _check_size_without_epsilons(fst, place)
@@ -67,8 +40,8 @@ def _minimal(fst: Fst, unwanted: Fst, place: Place) -> Fst:
 
 
 def _shrunk(fst: Fst, place: Place) -> Fst:
-    """With weights made part of the labels, determinising always ends, and minimising leaves them where they are."""
-    encoder = _pynini().EncodeMapper(fst.arc_type(), encode_labels=True, encode_weights=True)
+    """With weights made part of the labels, determinising always ends."""
+    encoder = label_encoder(fst)
     deterministic = _determinised(fst.encode(encoder), MAX_STATES)
     if deterministic is None:
         raise too_large(place)
@@ -77,10 +50,11 @@ def _shrunk(fst: Fst, place: Place) -> Fst:
 
 def _determinised(fst: Fst, most_states: int) -> Fst | None:
     """None if it is too large. OpenFst can only cap states, so that cap rises in steps while the arcs are counted."""
-    cap = 100 + fst.num_states()
+    pynini, cap = load_pynini(), 100 + fst.num_states()
+    fst.properties(pynini.ACCEPTOR, True)  # unless it knows this, OpenFst builds everything and applies the cap after
     while True:
         cap = min(cap, most_states)
-        result = _pynini().determinize(fst, nstate=cap)
+        result = pynini.determinize(fst, nstate=cap)
         if sum(map(result.num_arcs, result.states())) > MAX_ARCS or result.num_states() >= most_states:
             return None
         if result.num_states() < cap:

@@ -4,8 +4,9 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable
 
-from commandasr.grammar.minimising.acceptor import EPSILON, MAX_ARCS, MAX_STATES, Acceptor, NumberedArc, too_large
+from commandasr.grammar.minimising.acceptor import MAX_ARCS, MAX_STATES, Acceptor, NumberedArc, too_large
 from commandasr.grammar.network import START
+from commandasr.grammar.openfst import EPSILON
 from commandasr.grammar.syntax import Place
 
 MAX_WORK = 20 * MAX_ARCS

@@ -1,8 +1,11 @@
 """Grammar files -> one `Source`."""
 
+import logging
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from commandasr.errors import GrammarError
 from commandasr.files import shipped
@@ -11,9 +14,12 @@ from commandasr.grammar.readers.parsing import Located
 from commandasr.grammar.readers.rhino import read_rhino
 from commandasr.grammar.readers.sentence_files import examples, read_sentence_files, skip_phrases
 from commandasr.grammar.readers.storage import Storage
+from commandasr.grammar.readers.validation import validate
 from commandasr.grammar.readers.yaml_data import parse_yaml
-from commandasr.grammar.syntax import ListDefinition, Place, Source, suggestion
+from commandasr.grammar.syntax import Example, ListDefinition, Place, PlacedError, Source, suggestion
 from commandasr.text import base_language
+
+logger = logging.getLogger(__name__)
 
 SUFFIXES = (".yaml", ".yml", *jsgf.SUFFIXES)
 
@@ -28,8 +34,9 @@ def read_files(paths: Sequence[Path], storage: Storage, where: object) -> Source
     raw = {
         path: parse_yaml(storage.read(path), path) or {} for path in paths if path.suffix.lower() not in jsgf.SUFFIXES
     }
+    tests = {path: data.pop("tests", None) for path, data in raw.items() if isinstance(data, dict)}
     files = {
-        path: schema.validate(schema.RhinoFile if _is_rhino(data) else schema.GrammarFile, data, Place(str(path)))
+        path: validate(schema.RhinoFile if _is_rhino(data) else schema.GrammarFile, data, Place(str(path)))
         for path, data in raw.items()
     }
     language = _language([file["language"] for file in files.values() if "language" in file] + jsgf_reader.locales)
@@ -41,20 +48,31 @@ def read_files(paths: Sequence[Path], storage: Storage, where: object) -> Source
     blocks = tuple(block for source in sources for block in source.blocks)
     if not any(block.sentences for block in blocks):
         raise GrammarError(f'{where}: there are no sentences; add some under "intents:", or a public rule in JSGF')
-    intents = dict.fromkeys(block.intent for block in blocks)
+    cases, broken_tests = _read_tests(tests, dict.fromkeys(block.intent for block in blocks))
     return Source(
         language,
         blocks,
         rules={name: rule for source in sources for name, rule in source.rules.items()},
         lists=_all_lists(sources, Place(str(where))),
         skip_phrases=tuple(phrase for file in files.values() for phrase in skip_phrases(file)),
-        examples=(
-            *(example for path, file in files.items() for example in examples(file, raw[path], intents)),
-            *(example for source in sources for example in source.examples),
-        ),
+        examples=(*cases, *(example for source in sources for example in source.examples)),
+        broken_tests=tuple(broken_tests),
         given=tuple(paths),
         files=storage.opened,
     )
+
+
+def _read_tests(tests: Mapping[Path, Any], intents: Iterable[str]) -> tuple[list[Example], list[PlacedError]]:
+    """Recognition needs no tests, so a mistake in one is kept for `check` and `test` to fail on."""
+    cases: list[Example] = []
+    faults = []
+    for path, section in tests.items():
+        try:
+            cases += examples(section, path, intents)
+        except PlacedError as fault:
+            logger.warning("%s (in a test, so the grammar still loads)", fault)
+            faults.append(fault)
+    return cases, faults
 
 
 def _files(where: str | os.PathLike[str]) -> list[Path]:
@@ -85,7 +103,7 @@ def _language(declared: Sequence[Located]) -> str:
     for other in declared[1:]:
         if base_language(other) != base_language(declared[0]):
             raise other.place.error(f'the language "{other}" differs from "{declared[0]}" at {declared[0].place}')
-    if declared and not (base_language(declared[0]).isalpha() and len(base_language(declared[0])) in (2, 3)):
+    if declared and not re.fullmatch("[a-z]{2,3}", base_language(declared[0])):
         raise declared[0].place.error(f'"{declared[0]}" is no language code; write one such as en, de or zh-CN')
     return str(declared[0]) if declared else "en"
 

@@ -12,8 +12,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, Unexp
 from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
-from commandasr.errors import GrammarError, InputError
-from commandasr.files import read_bytes
+from commandasr.errors import GrammarError
 from commandasr.grammar.syntax import Choice, Expression, Place, Series
 
 MAX_FILE_BYTES = 20_000_000
@@ -50,12 +49,14 @@ class Located(str):
 
 
 def file_bytes(path: Path) -> bytes:
-    if path.is_file() and path.stat().st_size > MAX_FILE_BYTES:
-        raise GrammarError(f"{path}: the file passes the limit of {MAX_FILE_BYTES // 10**6} MB; split it")
     try:
-        return read_bytes(path)
-    except InputError as error:
-        raise GrammarError(str(error)) from error
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)  # a pipe has no size to ask for
+    except OSError as error:
+        raise GrammarError(f"{path}: {error.strerror}") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise GrammarError(f"{path}: the file passes the limit of {MAX_FILE_BYTES // 10**6} MB; split it")
+    return data
 
 
 def tidy(text: str) -> str:

@@ -7,10 +7,12 @@ from typing import Any
 
 from commandasr.grammar.conditions import Condition
 from commandasr.grammar.readers import schema
+from commandasr.grammar.readers.expanding import Expander
 from commandasr.grammar.readers.list_definitions import list_definition
 from commandasr.grammar.readers.parsing import Located
 from commandasr.grammar.readers.templates import parse_short_sentences, parse_template
-from commandasr.grammar.syntax import Block, Example, ListDefinition, Source, Template, Text, Values, suggestion
+from commandasr.grammar.readers.validation import validate
+from commandasr.grammar.syntax import Block, Example, ListDefinition, Place, Source, Template, Text, Values, suggestion
 from commandasr.text import words_of
 
 
@@ -22,21 +24,24 @@ def read_sentence_files(files: Sequence[schema.GrammarFile], language: str) -> S
     has_short_form = any(isinstance(entry, list) for _, entry in intents)
     short_rules = {name: parse_template(text, short_form=True) for name, text in rule_texts.items() if has_short_form}
     blocks: list[Block] = []
+    expander = Expander()
     for intent, entry in intents:
         if isinstance(entry, list):
             blocks.append(Block(intent, parse_short_sentences(entry), short_rules))
         else:
-            blocks += [_block(intent, block, rules, language) for block in entry["data"]]
-    return Source(language, tuple(blocks), rules, _merge_lists((file.get("lists") or {} for file in files), rules))
+            blocks += [_block(intent, block, rules, language, expander) for block in entry["data"]]
+    lists = _merge_lists((file.get("lists") or {} for file in files), rules, expander)
+    return Source(language, tuple(blocks), rules, lists)
 
 
 def skip_phrases(file: Mapping[str, Any]) -> list[Text]:
     return [Text(str(phrase), phrase.place) for phrase in file.get("skip_words") or ()]
 
 
-def examples(file: Mapping[str, Any], raw: Any, intents: Iterable[str]) -> Iterator[Example]:
-    """`raw` is the file before validation, whose mappings still know their places."""
-    for entry, located in zip(file.get("tests") or (), raw.get("tests") or (), strict=True):
+def examples(tests: Any, path: Path, intents: Iterable[str]) -> Iterator[Example]:
+    """From what a file has under `tests:`."""
+    entries = validate(schema.GrammarFile, {"tests": tests}, Place(str(path)))["tests"]
+    for entry, located in zip(entries or (), tests or (), strict=True):
         place = located.place
         if ("say" in entry) == ("audio" in entry):
             raise place.error('a test needs either "say" or "audio"')
@@ -62,11 +67,13 @@ def _merge_rules(sections: Iterable[dict[Located, Located]]) -> dict[str, Locate
     return merged
 
 
-def _merge_lists(sections: Iterable[schema.Lists], rules: Mapping[str, Template]) -> dict[str, ListDefinition]:
+def _merge_lists(
+    sections: Iterable[schema.Lists], rules: Mapping[str, Template], expander: Expander
+) -> dict[str, ListDefinition]:
     merged: dict[str, ListDefinition] = {}
     for section in sections:
         for name, entry in section.items():
-            new = list_definition(name, entry, rules)
+            new = list_definition(name, entry, rules, expander)
             old = merged.get(name)
             if isinstance(old, Values) and isinstance(new, Values):
                 new = Values(old.values + new.values, old.used_rules | new.used_rules)
@@ -76,14 +83,16 @@ def _merge_lists(sections: Iterable[schema.Lists], rules: Mapping[str, Template]
     return merged
 
 
-def _block(intent: str, entry: schema.BlockEntry, shared_rules: dict[str, Template], language: str) -> Block:
+def _block(
+    intent: str, entry: schema.BlockEntry, shared_rules: dict[str, Template], language: str, expander: Expander
+) -> Block:
     local_rules = {str(name): parse_template(text) for name, text in entry.get("expansion_rules", {}).items()}
     rules = ChainMap(local_rules, shared_rules) if local_rules else shared_rules
     return Block(
         intent,
         sentences=tuple(parse_template(text) for text in entry["sentences"]),
         rules=rules,
-        local_lists=_merge_lists([entry.get("lists", {})], rules),
+        local_lists=_merge_lists([entry.get("lists", {})], rules, expander),
         slots=schema.typed(entry.get("slots") or {}),
         conditions=(
             *_conditions(entry.get("requires_context") or {}, excludes=False),

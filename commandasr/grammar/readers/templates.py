@@ -1,9 +1,7 @@
 """Sentence templates: Home Assistant's syntax, and the short form, which adds repeats and weights."""
 
-import itertools
-import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +10,6 @@ from lark import Token
 from commandasr.grammar import syntax
 from commandasr.grammar.readers.parsing import WEIGHT, Located, TreeBuilder, parse, read_weights
 from commandasr.grammar.syntax import Expression, Place, Template
-
-MAX_EXPANSIONS = 10_000
-MAX_VALUE_DEPTH = 50
 
 _COMMON = r"""
 ?start: choice
@@ -54,7 +49,6 @@ REPEAT.2: /\s?[+*]/
 _ADVICE = "Brackets must pair up; a backslash makes one plain text"
 _REFERENCE = re.compile(r"(?P<list>@?[^:@\s][^:]*)(:\s*(?P<slot>[^:]+))?")
 _INLINE_RANGE = re.compile(r"(-?\d{1,18})\.\.(-?\d{1,18})(?:,(\d{1,18}))?")
-_SYNTAX = re.compile(r"[()\[\]{}<>|;\\]")
 
 
 def parse_template(text: Located, short_form: bool = False) -> Template:
@@ -123,38 +117,3 @@ class _Builder(TreeBuilder):
             raise place.error(f'"{parts[0]}" is no range; write both ends, as in {{0..100:slot}} or {{0..100,5:slot}}')
         # Home Assistant keeps "@" captures for its spoken response. They are no slots.
         return syntax.ListReference(name.removeprefix("@"), None if slot.startswith("@") else slot, place, inline)
-
-
-def expansions(text: str, place: Place, rules: Mapping[str, Template]) -> list[str]:
-    """Every text that a list value's template stands for."""
-    if not _SYNTAX.search(text):
-        return [text]
-    work = 0
-
-    def expand(node: Expression, depth: int) -> list[str]:
-        if depth > MAX_VALUE_DEPTH:
-            raise place.error(f'"{text[:80]}" nests deeper than the limit of {MAX_VALUE_DEPTH} for a list value')
-        match node:
-            case syntax.Text():
-                return [node.text]
-            case syntax.RuleReference():
-                return expand(syntax.find_rule(node, rules).expression, depth + 1)
-            case syntax.Choice(items) | syntax.Series(items) | syntax.Permutation(items):
-                return combine(node, [expand(item, depth + 1) for item in items])
-        raise place.error(f'the list value "{text}" refers to another list; only sentences and rules can')
-
-    def combine(node: Expression, parts: list[list[str]]) -> list[str]:
-        nonlocal work
-        orders = math.factorial(len(parts)) if isinstance(node, syntax.Permutation) else 1
-        count = sum(map(len, parts)) if isinstance(node, syntax.Choice) else orders * math.prod(map(len, parts))
-        work += count + len(parts)
-        if count > MAX_EXPANSIONS or work > 20 * MAX_EXPANSIONS:
-            raise place.error(f'"{text[:80]}" passes the limit of {MAX_EXPANSIONS:,} ways to say one value; split it')
-        if isinstance(node, syntax.Choice):
-            return [option for part in parts for option in part]
-        if isinstance(node, syntax.Series):
-            return ["".join(pieces) for pieces in itertools.product(*parts)]
-        return [f" {' '.join(p)} " for order in itertools.permutations(parts) for p in itertools.product(*order)]
-
-    template = parse_template(text if isinstance(text, Located) else Located(text, place))
-    return list(dict.fromkeys(" ".join(option.split()) for option in expand(template.expression, 0)))

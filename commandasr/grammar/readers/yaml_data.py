@@ -12,6 +12,7 @@ from commandasr.grammar.syntax import Place
 
 MAX_DEPTH = 40
 MAX_ALIASED_NODES = 1_000_000
+NODE_CHARACTERS = 20  # a long text counts as several nodes
 
 QUOTE_ADVICE = 'text that starts with "[" or "{", or holds ": ", needs quotes around it'
 
@@ -36,11 +37,16 @@ def parse_yaml(data: bytes, path: Path) -> Any:
         mark = error.problem_mark or error.context_mark
         line, column = (mark.line, mark.column) if mark else (0, 0)
         excerpt = "".join(text.split("\n")[line : line + 1])
-        advice = "indent with spaces, not tabs" if "\t" in excerpt else f"check the indentation; {QUOTE_ADVICE}"
-        message = f'not valid YAML at "{excerpt.strip()[:80]}": {error.problem}; {advice}'
+        message = f'not valid YAML at "{excerpt.strip()[:80]}": {error.problem}; {_advice(excerpt)}'
         raise Place(str(path), line + 1, column + 1).error(message) from None
     except yaml.YAMLError:
         raise Place(str(path)).error("this is not a text file: it holds control characters") from None
+
+
+def _advice(line: str) -> str:
+    if line.startswith("```"):
+        return "remove the lines of backticks, which are Markdown's"
+    return "indent with spaces, not tabs" if "\t" in line else f"check the indentation; {QUOTE_ADVICE}"
 
 
 class _Composer:
@@ -68,7 +74,7 @@ class _Composer:
         if event.tag not in (None, "!", "tag:yaml.org,2002:str"):
             raise place.error(f'the YAML tag "{event.tag}" is not supported; remove it')
         before, deepest_outside, self._deepest = self._nodes, self._deepest, 0
-        self._count(1, depth, place)
+        self._count(1 + len(getattr(event, "value", "")) // NODE_CHARACTERS, depth, place)
         node: Any
         if isinstance(event, yaml.ScalarEvent):
             node = _scalar(event.value, place, quoted=bool(event.style or event.tag))
