@@ -1,6 +1,6 @@
 """N-gram language models: reading, training, mixing and scoring."""
 
-from commandasr.ngram.arpa import write_arpa
+from commandasr.ngram.arpa_writing import write_arpa
 from commandasr.ngram.default import default_ngram
 from commandasr.ngram.loading import load_ngram
 from commandasr.ngram.mixing import mix, mixing_weights

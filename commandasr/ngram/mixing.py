@@ -7,7 +7,7 @@ import numpy as np
 
 from commandasr.errors import NgramError
 from commandasr.ngram.counts import Corpus, Sentences, renumber
-from commandasr.ngram.model import NEVER, UNKNOWN, Ngram, advance_each
+from commandasr.ngram.model import UNKNOWN, Ngram, advance_each, probabilities_of
 from commandasr.ngram.scoring import word_costs
 from commandasr.ngram.trie import Trie, grow
 
@@ -42,7 +42,7 @@ def mixing_weights(ngrams: Sequence[Ngram], held_out: Sentences) -> list[float]:
     """The weights that best predict held-out text, by EM. Words that no model knows have no say."""
     corpus = Corpus.of(held_out)
     scored = (word_costs(ngram, corpus) for ngram in ngrams)
-    probabilities = np.array([np.maximum(np.exp(-costs), NEVER) * (words != UNKNOWN) for words, costs in scored])
+    probabilities = np.array([probabilities_of(costs) * (words != UNKNOWN) for words, costs in scored])
     if not probabilities.size:
         raise NgramError("finding weights needs models and held-out words")
     probabilities = probabilities[:, probabilities.any(axis=0)]
@@ -59,4 +59,4 @@ def _probabilities(ngram: Ngram, trie: Trie, own_words: np.ndarray) -> np.ndarra
     costs, states = np.zeros(len(trie)), np.zeros(len(trie), np.int32)
     for level in trie.levels:
         costs[level], states[level] = advance_each(ngram.arrays, states[trie.history[level]], own_words[level])
-    return np.exp(-costs) * ((own_words != UNKNOWN) | (trie.word == UNKNOWN))
+    return probabilities_of(costs) * ((own_words != UNKNOWN) | (trie.word == UNKNOWN))

@@ -16,6 +16,11 @@ NEVER = 1e-99  # stands for a probability of zero, so that every cost is finite
 ROUNDING = 1e-12  # a smaller remainder of a sum of probabilities is noise
 
 
+def probabilities_of(costs: np.ndarray) -> np.ndarray:
+    """Above 0 and at most 1, although a file's backoffs can make a cost negative."""
+    return np.maximum(np.exp(-np.maximum(costs, 0), dtype=np.float64), NEVER)
+
+
 class NgramArrays(NamedTuple):
     """One entry for each node of a `Trie`. A state is the node of a history; state 0 is the empty history."""
 
@@ -96,7 +101,7 @@ class Ngram:
 
     def probabilities(self) -> np.ndarray:
         """Of each node's last word, after the others."""
-        return np.maximum(np.exp(-self.arrays.cost, dtype=np.float64), NEVER)
+        return probabilities_of(self.arrays.cost)
 
     @classmethod
     def from_costs(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from commandasr.errors import NgramError
-from commandasr.ngram.model import END, ROUNDING, START, Ngram
+from commandasr.ngram.model import END, ROUNDING, START, Ngram, probabilities_of
 from commandasr.ngram.trie import grow
 
 
@@ -30,7 +30,7 @@ def prune(ngram: Ngram, threshold: float) -> Ngram:
 
 def _divergences(ngram: Ngram, level: slice, own: np.ndarray) -> np.ndarray:
     """How far each n-gram's history's distribution would move without it, as a relative entropy."""
-    lower = np.exp(-ngram.lower_order_costs(np.arange(level.start, level.stop)))
+    lower = probabilities_of(ngram.lower_order_costs(np.arange(level.start, level.stop)))
     left, left_below = (np.maximum(1 - ngram.trie.sum_by_history(level, part), ROUNDING) for part in (own, lower))
     backoff, new_backoff = left / left_below, (left + own) / (left_below + lower)
     return np.maximum(own * np.log(own / (lower * new_backoff)) + left * np.log(backoff / new_backoff), 0)
