@@ -1,25 +1,26 @@
 """Forced alignment: the search over a grammar of one sentence, and from its spikes to whole words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from commandasr.acoustic.alphabet import Alphabet
 from commandasr.acoustic.audio import SAMPLE_RATE, Audio, read_audio
 from commandasr.acoustic.model import AcousticModel, load_model
 from commandasr.acoustic.speech import LONGEST_PASSAGE, SHORTEST_PASSAGE, Scores, score_speech
 from commandasr.acoustic.voice import CHUNK
 from commandasr.composite import Composite, HeardWord, Speller, Weights
+from commandasr.composite.lexicon import LexiconSpeller
 from commandasr.errors import InputError
 from commandasr.grammar import Grammar
 from commandasr.grammar.minimising import in_python
 from commandasr.grammar.syntax import Block, Place, Source, Template, Text
 from commandasr.modes import Mode
 from commandasr.ngram import train
+from commandasr.recognition.engine import speller_for
 from commandasr.text import words_of
 
 STRETCH = 5  # words that are judged together, since the model may mishear any one
@@ -60,6 +61,7 @@ def align(
     sample_rate: int | None = None,
     *,
     model: str | Path | AcousticModel = "default",
+    lexicon: str | Path | None = None,
     language: str = "en",
     force: bool = False,
 ) -> Alignment:
@@ -69,12 +71,14 @@ def align(
     """
     samples = read_audio(audio, sample_rate)
     acoustic = model if isinstance(model, AcousticModel) else load_model(model)
+    speller = speller_for(acoustic, lexicon)
+    acoustic = replace(acoustic, layout=acoustic.layout._replace(alphabet=speller.alphabet))
     found, refusals = [], []
     # The text is evidence of speech, so where it fits badly the voice detector may be at fault: try without it.
     for score in score_speech, _score_everything:
         try:
             scores = score(acoustic, samples)
-            found.append(align_scores(acoustic, samples, scores, text, language=language, force=force))
+            found.append(align_scores(acoustic, samples, scores, text, speller=speller, language=language, force=force))
         except TextDoesNotFit as refusal:
             refusals.append(refusal)
         if found and not found[0].doubtful:
@@ -85,28 +89,36 @@ def align(
 
 
 def align_scores(
-    model: AcousticModel, samples: np.ndarray, scores: Scores, text: str, *, language: str = "en", force: bool = False
+    model: AcousticModel,
+    samples: np.ndarray,
+    scores: Scores,
+    text: str,
+    *,
+    speller: Speller | None = None,
+    language: str = "en",
+    force: bool = False,
 ) -> Alignment:
     """Align 16 kHz samples by the scores that they have been given."""
-    composite = _one_sentence(text, language, model)
+    speller = speller or Speller(model.alphabet)
+    composite = _one_sentence(text, language, speller, model.frame_seconds)
     if not len(scores.starts):
         raise TextDoesNotFit(NO_SPEECH)
     path = next(composite.decode(scores.log_probs).paths(), None)
     if path is None or not path.in_grammar:
-        raise TextDoesNotFit(f"the text does not fit: {_sounds_like(model.alphabet, scores.log_probs)}")
+        raise TextDoesNotFit(f"the text does not fit: {_sounds_like(speller, scores.log_probs)}")
     words = composite.words(path.steps)
 
     # A word answers for every frame up to the next, so speech that the text leaves out counts against it.
     edges = [0, *(word.start for word in words[1:]), len(scores.starts)]
-    heard = [model.alphabet.greedy(scores.log_probs[start:end]).replace(" ", "") for start, end in pairwise(edges)]
-    written = [composite.speller.spell(word.text).strip() for word in words]
+    heard = [speller.alphabet.greedy(scores.log_probs[start:end]).replace(" ", "") for start, end in pairwise(edges)]
+    written = [_nearest_spelling(speller, word.text, said) for word, said in zip(words, heard, strict=True)]
     for first in range(0 if force else max(1, len(words) - STRETCH + 1)):
         last = min(first + STRETCH, len(words))
         if Levenshtein.normalized_distance("".join(written[first:last]), "".join(heard[first:last])) > MOST_MISHEARD:
             raise TextDoesNotFit(
                 f"the text does not fit from {scores.starts[edges[first]]:.1f} s: it has "
                 f'"{" ".join(word.text for word in words[first:last])}", and '
-                f"{_sounds_like(model.alphabet, scores.log_probs[edges[first] : edges[last]])}"
+                f"{_sounds_like(speller, scores.log_probs[edges[first] : edges[last]])}"
             )
 
     shares = map(Levenshtein.normalized_similarity, written, heard)
@@ -124,20 +136,25 @@ def _score_everything(model: AcousticModel, samples: np.ndarray) -> Scores:
     return Scores(np.concatenate(log_probs), np.concatenate(starts), model.frame_seconds)
 
 
-def _one_sentence(text: str, language: str, model: AcousticModel) -> Composite:
+def _one_sentence(text: str, language: str, speller: Speller, frame_seconds: float) -> Composite:
     if not (words := words_of(text, language)):
         raise InputError("the text has no words")
     place, spoken = Place("the text"), " ".join(words)
     sentence = Template(Text(spoken, place), spoken, place)
     grammar = Grammar.compile(Source(language, (Block("Text", (sentence,), {}),), {}, {}), in_python)
     unused = train([words], order=1)  # a composite has an n-gram, though this mode never enters it
-    return Composite(
-        grammar, unused, Speller(model.alphabet), Weights(), Mode.GRAMMAR, frame_seconds=model.frame_seconds
+    return Composite(grammar, unused, speller, Weights(), Mode.GRAMMAR, frame_seconds=frame_seconds)
+
+
+def _nearest_spelling(speller: Speller, word: str, heard: str) -> str:
+    return min(
+        (text.strip() for text, _ in speller.spellings(word)), key=lambda text: Levenshtein.distance(text, heard)
     )
 
 
-def _sounds_like(alphabet: Alphabet, log_probs: np.ndarray) -> str:
-    heard = alphabet.greedy(log_probs)
+def _sounds_like(speller: Speller, log_probs: np.ndarray) -> str:
+    heard = speller.alphabet.greedy(log_probs)
+    heard = speller.unit_names(heard) if isinstance(speller, LexiconSpeller) else heard
     return f'the audio sounds like "{heard[:200]}"' if heard else "no words are heard"
 
 

@@ -61,6 +61,23 @@ def test_unusable_text(text, cause):
         align_scores(*spoken(("go", 0.5, 0.9)), text)
 
 
+def test_a_model_of_phones(tmp_path, monkeypatch):
+    phones = ["<blk>", "SIL", "G", "OW", "T", "UW", "AH"]
+    said = [phones.index(phone) for phone in ("SIL", "G", "OW", "SIL", "T", "AH")]
+
+    def score(model, _):
+        return Scores(model.alphabet.log_probs(20 * np.eye(7)[said]), np.arange(6) * 0.2, 0.2)
+
+    monkeypatch.setattr(alignment, "score_speech", score)
+    monkeypatch.setattr(alignment, "_score_everything", score)
+    (lexicon := tmp_path / "lexicon.txt").write_text("!SIL SIL\ngo G OW\nto T UW\nto T AH\nooh UW")
+    samples, model = np.random.default_rng(0).normal(size=20000), AcousticModel.external(phones, 0, 0.2)
+    found = align(samples, "go to", 16000, model=model, lexicon=lexicon).words
+    assert [(each.word, each.confidence) for each in found] == [("go", 1), ("to", 1)]
+    with pytest.raises(TextDoesNotFit, match='sounds like "G OW T AH"'):
+        align(samples, "ooh", 16000, model=model, lexicon=lexicon)
+
+
 def test_silence():
     with pytest.raises(TextDoesNotFit, match="no speech"):
         align(np.zeros(16000), "go", 16000, model=MODEL)

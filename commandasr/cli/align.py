@@ -1,11 +1,12 @@
 """`align`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from commandasr.cli.display import inert
-from commandasr.cli.options import FILE
+from commandasr.cli.options import FILE, lexicon_option, model_option
 from commandasr.files import check_destination, replacing
 
 FORMATS = ("json", "ctm", "textgrid")
@@ -22,20 +23,19 @@ FORMATS = ("json", "ctm", "textgrid")
     help="By default json, or what the output's suffix names.",
 )
 @click.option("--json", "form", flag_value="json", help="The same as --format json.")
-@click.option("--model", default="default", help="default, small, a model's folder, or its name on the hub.")
+@model_option
+@lexicon_option
 @click.option("--language", default="en", show_default=True, help="For reading out numbers and symbols.")
 @click.option("--force", is_flag=True, help="Align even where the audio sounds like other words.")
-def align(
-    audio: Path, text: str, output: Path | None, form: str | None, model: str, language: str, force: bool
-) -> None:
+def align(audio: Path, text: str, output: Path | None, form: str | None, **settings: Any) -> None:
     """Find when each word of TEXT is said in AUDIO."""
     from commandasr import alignment
     from commandasr.exchange import word_times
 
     if output:
-        check_destination(output, [audio])
+        check_destination(output, [audio, settings["lexicon"]])
     try:
-        aligned = alignment.align(audio, text, model=model, language=language, force=force)
+        aligned = alignment.align(audio, text, **settings)
     except alignment.TextDoesNotFit as error:
         raise alignment.TextDoesNotFit(f"{audio}: {error}") from error
     for each in aligned.doubtful:

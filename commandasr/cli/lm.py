@@ -1,6 +1,5 @@
 """`commandasr lm`: the n-gram toolkit. Commands import the library themselves, so that --help is instant."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -8,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from commandasr.cli.display import print_json
+from commandasr.cli.options import FILE, json_option
 from commandasr.files import check_destination
 
 if TYPE_CHECKING:
     from commandasr.ngram import Ngram
-
-FILE = click.Path(path_type=Path)
 
 output_option = click.option(
     "-o", "--output", type=FILE, required=True, metavar="ARPA", help="The model to write; gzipped if it ends in .gz."
@@ -112,7 +111,7 @@ def mix(
 @lm.command()
 @click.argument("arpa", type=FILE)
 @click.argument("text", type=FILE)
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@json_option
 @language_option
 @verbatim_option
 def perplexity(arpa: Path, text: Path, as_json: bool, language: str, verbatim: bool) -> None:
@@ -122,7 +121,7 @@ def perplexity(arpa: Path, text: Path, as_json: bool, language: str, verbatim: b
     model = ngram.load_ngram(arpa)
     result = ngram.perplexity(model, _test_text([model], text, language, verbatim))
     if as_json:
-        click.echo(json.dumps(asdict(result)))
+        print_json(asdict(result))
         return
     click.echo(f"Perplexity     {result.perplexity:.6g} ({result.known_perplexity:.6g} without unknown words)")
     click.echo(f"Unknown words  {result.unknown_words:,} of {result.words:,} ({result.unknown_rate:.2%})")

@@ -34,6 +34,10 @@ def _read_pairs(_context: click.Context, _option: click.Parameter, pairs: tuple[
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+model_option = click.option(
+    "--model", default="default", help="default, small, a model's folder, or its name on the hub."
+)
+lexicon_option = click.option("--lexicon", type=FILE, help="Pronunciations, for a model whose tokens are phones.")
 
 grammar_options = together(
     click.argument("grammar"),
@@ -42,11 +46,11 @@ grammar_options = together(
 )
 
 engine_options = together(
-    click.option("--model", default="default", help="default, small, a model's folder, or its name on the hub."),
+    model_option,
     click.option("--threads", type=click.IntRange(1, 256), help="For the acoustic model. [default: one a core]"),
     click.option("--provider", "providers", multiple=True, help="An ONNX Runtime execution provider."),
     click.option("--lm", type=FILE, help="An ARPA file to use in place of the default n-gram."),
-    click.option("--lexicon", type=FILE, help="Pronunciations, for a model whose tokens are phones."),
+    lexicon_option,
     click.option("--rescore", type=FILE, help="A second language model: an ARPA file, or a folder with one in ONNX."),
     click.option("--weights", type=FILE, help="Tuned weights, from `commandasr tune`."),
     click.option("--mode", type=click.Choice([mode.value for mode in Mode]), default="parallel", show_default=True),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from commandasr.cli.display import BAD_INPUT, inert, print_json, print_result, report_bad_clip
-from commandasr.cli.options import FILE, engine_options, grammar_options, json_option, open_recognizer
+from commandasr.cli.options import FILE, engine_options, grammar_options, json_option, model_option, open_recognizer
 from commandasr.errors import InputError
 from commandasr.files import check_destination
 
@@ -23,7 +23,7 @@ def scores() -> None:
 @scores.command()
 @click.argument("audio", nargs=-1, required=True, type=FILE)
 @click.option("-o", "--output", "ark", type=FILE, required=True, metavar="ARK", help="The scp goes beside it.")
-@click.option("--model", default="default", help="default, small, a model's folder, or its name on the hub.")
+@model_option
 @click.option("--search-costs", is_flag=True, help="Write what the search pays, negated, for an outside decoder.")
 @click.option("--weights", type=FILE, help="Tuned weights for --search-costs, from `commandasr tune`.")
 def write(audio: tuple[Path, ...], ark: Path, model: str, search_costs: bool, weights: Path | None) -> None:

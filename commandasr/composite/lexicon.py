@@ -14,6 +14,8 @@ from commandasr.files import read_text
 
 FIRST_UNIT = 0xF0000  # each unit is a private-use character, so that phones make tries as letters do
 SILENCE = re.compile(r"!sil|[<\[](sil|silence|eps|noise|laughter)[>\]]")
+QUOTED_CELL = re.compile(r'(?<![^\t])"([^"\t]+)"(?![^\t])')  # as a spreadsheet saves it
+JOINED_CELLS = re.compile(r"\w;\w")
 NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(e-?\d+)?")
 
 
@@ -41,9 +43,10 @@ def read_lexicon(path: Path) -> Lexicon:
     words: dict[str, list[Pronunciation]] = {}
     silence_units: set[str] = set()
     for line, (word, *units) in rows:
-        if has_probabilities != bool(units and NUMBER.fullmatch(units[0])) or "," in word.strip(",") + "".join(units):
+        is_csv = "," in word.strip(",") + "".join(units) or JOINED_CELLS.search(word)
+        if is_csv or has_probabilities != bool(units and NUMBER.fullmatch(units[0])):
             columns = "a word, a probability such as 0.5, and units" if has_probabilities else "a word and its units"
-            raise InputError(f"{path}:{line}: expected {columns}, with spaces between")
+            raise InputError(f"{path}:{line}: expected {columns}, with spaces or tabs between")
         probability = float(units.pop(0)) if has_probabilities else 1.0
         if len(units) > 3 and all(map(NUMBER.fullmatch, units[:3])):  # lexiconp_silprob.txt's three columns
             del units[:3]
@@ -62,6 +65,7 @@ def read_lexicon(path: Path) -> Lexicon:
 def _fields(line: str) -> list[str]:
     """Before a tab, spaces are part of the word."""
     entry = "" if line.startswith((";;;", "# ")) else line.partition(" # ")[0].strip()
+    entry = QUOTED_CELL.sub(r"\1", entry)
     word, tab, rest = entry.partition("\t")
     return [word.strip(), *rest.split()] if tab and not NUMBER.fullmatch(word.split()[-1]) else entry.split()
 
@@ -89,6 +93,10 @@ class LexiconSpeller(Speller):
         if word.lower() not in self.lexicon.words:
             return f'the lexicon has no "{word}"', f"add it to {self.lexicon.path}"
         return f'the acoustic model lacks a unit of "{word}"', f"`check --lexicon {self.lexicon.path}` names it"
+
+    def unit_names(self, text: str) -> str:
+        """A spelling, as the model names its units."""
+        return " ".join(self.alphabet.pieces[ord(character) - FIRST_UNIT] for character in text)
 
     def unknown_units(self) -> dict[str, int]:
         """Each with the first line that uses it."""

@@ -29,7 +29,7 @@ def read_manifest(path: str | PathLike[str]) -> list[Clip]:
         clips = list(_kaldi_clips(path if path.is_dir() else path.parent))
     else:
         text = read_text(path)
-        is_json = path.suffix.lower() in (".jsonl", ".json", ".ndjson") or text.lstrip().startswith("{")
+        is_json = path.suffix.lower() in (".jsonl", ".json", ".ndjson") or text.lstrip().startswith(("{", "[{", "[\n"))
         rows = _json_rows(path, text) if is_json else _table_rows(path, text)
         clips = [_clip(row, path.parent, place) for place, row in rows]
     if not clips:
@@ -42,23 +42,30 @@ def _lines(path: Path, text: str) -> Iterator[tuple[str, str]]:
 
 
 def _json_rows(path: Path, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    for place, line in _lines(path, text):
-        row = _json_object(line, place)
+    """An object a line, or one array of them."""
+    if text.lstrip().startswith("["):
+        rows = ((f"{path}: item {number}", row) for number, row in enumerate(_json(text, str(path)), 1))
+    else:
+        rows = ((place, _json(line, place)) for place, line in _lines(path, text))
+    for place, row in rows:
+        if not isinstance(row, dict):
+            raise InputError(
+                f'{place}: expected one JSON object a line, such as {{"audio": "a.wav", "intent": "Stop"}}'
+            )
         yield place, _once(((_name(key), value) for key, value in row.items()), place)
 
 
-def _json_object(text: str, place: str) -> dict[str, Any]:
+def _json(text: str, place: str) -> Any:
     try:
         # pandas writes a missing value as NaN.
-        value = json.loads(text, parse_constant=lambda _: None, object_pairs_hook=lambda pairs: _once(pairs, place))
+        return json.loads(text, parse_constant=lambda _: None, object_pairs_hook=lambda pairs: _once(pairs, place))
     except InputError:
         raise
     except (ValueError, RecursionError) as error:
-        cause = f"{error.msg} at character {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+        if "\n" in text or not isinstance(error, json.JSONDecodeError):
+            raise InputError(f"{place}: not valid JSON: {error}") from error
+        cause = f"{error.msg} at character {error.colno}"
         raise InputError(f"{place}: expected a whole JSON object on this line: {cause}") from error
-    if not isinstance(value, dict):
-        raise InputError(f'{place}: expected one JSON object a line, such as {{"audio": "a.wav", "intent": "Stop"}}')
-    return value
 
 
 def _table_rows(path: Path, text: str) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -157,7 +164,7 @@ def _pairs(value: Any, field: str, place: str) -> dict[str, Any]:
         return value or {}
     if isinstance(value, str):
         if value.lstrip().startswith("{"):
-            return _json_object(value, f"{place}: {field}")
+            return _json(value, f"{place}: {field}")
         pairs = [piece.partition("=") for piece in re.split(r"[;\n]|,(?=[^,;=]*=)", value) if piece.strip()]
         if all(name.strip() and sign and "=" not in rest for name, sign, rest in pairs):
             return _once(((name.strip(), rest.strip()) for name, _, rest in pairs), place)

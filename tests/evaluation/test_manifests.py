@@ -94,3 +94,11 @@ def test_labels_are_fitted_to_the_grammar(home, caplog):
     labels = [(clip.intent, clip.slots, clip.labelled) for clip in label_clips(clips, home.grammar)]
     assert labels == [lamp, lamp, no_command, unjudged, unjudged, no_command]
     assert 'did you mean "SetLight"' in caplog.text
+
+
+def test_a_json_array(tmp_path):
+    (path := tmp_path / "m.json").write_text('[\n  {"audio": "a.wav",\n   "intent": "Stop"},\n  {"text": "hi"}\n]')
+    assert [(clip.intent, clip.text) for clip in read_manifest(path)] == [("Stop", None), (None, "hi")]
+    path.write_text(path.read_text().replace('"Stop"', "Stop"))
+    with pytest.raises(InputError, match="line 3"):
+        read_manifest(path)

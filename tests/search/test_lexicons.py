@@ -45,6 +45,15 @@ def test_tabs_comments_and_silence_probabilities(tmp_path):
     assert {word: some[0].units for word, some in words.items()} == {"new york": ("N", "UW", "Y"), "on": ("AA", "N")}
 
 
+def test_a_lexicon_from_a_spreadsheet(tmp_path):
+    (tmp_path / "l.txt").write_text('"buy"\t"B AY"\n"quote\tK W OW T')
+    words = read_lexicon(tmp_path / "l.txt").words
+    assert (list(words), words["buy"][0].units) == (["buy", '"quote'], ("B", "AY"))
+    (tmp_path / "l.txt").write_text("buy;B AY")
+    with pytest.raises(InputError, match="with spaces or tabs between"):
+        read_lexicon(tmp_path / "l.txt")
+
+
 def test_the_ngram_tells_homophones_apart(tmp_path):
     assert hear(tmp_path, "B AY F L AW ER").slots == {"item": "flour"}
     assert hear(tmp_path, "DH AH F L AW ER").text == "the flower"
