@@ -13,6 +13,7 @@ HOP, WINDOW, FFT = 160, 400, 512
 # Each mel bin's mean and deviation in general speech with a peak of 1, from the lowest bin to the highest.
 SPEECH_MEANS = (-13.3, -7.7, -7.6, -8.4, -8.8, -8.9, -8.8, -8.8, -8.5, -8.3, -8.4, -8.4, -8.8, -9.8)
 SPEECH_DEVIATIONS = (1.6, 3.6, 3.7, 3.6, 3.4, 3.2, 3.1, 3.0, 3.0, 3.0, 3.0, 3.1, 3.2, 2.9)
+LEAST_OWN_MEAN = 0.5  # however short a clip is, only its own mean tells of its microphone and its room
 
 
 def standard_score(samples: np.ndarray) -> np.ndarray:
@@ -38,7 +39,7 @@ def normalise(mel: np.ndarray, prior_frames: float) -> np.ndarray:
     places = np.linspace(0, 1, mel.shape[1]), np.linspace(0, 1, len(SPEECH_MEANS))
     usual_mean, usual_deviation = np.interp(*places, SPEECH_MEANS), np.interp(*places, SPEECH_DEVIATIONS)
     own = len(mel) / (len(mel) + prior_frames)
-    mean = own * mel.mean(axis=0) + (1 - own) * usual_mean
+    mean = usual_mean + max(own, LEAST_OWN_MEAN) * (mel.mean(axis=0) - usual_mean)
     variance = own * mel.var(axis=0, ddof=1) + (1 - own) * usual_deviation**2
     return ((mel - mean) / (np.sqrt(variance) + 1e-5)).astype(np.float32)
 

@@ -19,6 +19,7 @@ def open_session(path: Path, threads: int | None = None, providers: Sequence[str
     options.intra_op_num_threads = threads or 0
     options.log_severity_level = 4  # errors come as exceptions too
     options.enable_mem_pattern = False  # no two clips have the same length
+    options.enable_cpu_mem_arena = False  # it would keep twice the memory that the longest clip needed
     options.add_session_config_entry("session.force_spinning_stop", "1")  # an idle recognizer takes no CPU
     try:
         return onnxruntime.InferenceSession(

@@ -11,7 +11,8 @@ from commandasr.errors import InputError
 
 SURELY_SPEECH, STILL_SPEECH = 0.5, 0.3  # a stretch of speech stays above the second and somewhere passes the first
 CHUNKS_BEFORE, CHUNKS_AFTER = 4, 1  # the detector is late to rise, and later to fall
-LONGEST_PASSAGE = 940  # chunks (30 s) scored at once: attention grows with the square of this
+LOUD, ABOVE_NOISE = 0.05, 6.0  # a loud chunk has this share of the speech's swing, and this multiple of the room's
+LONGEST_PASSAGE = 625  # chunks (20 s) scored at once: memory grows with this, and attention with its square
 SHORTEST_PASSAGE = 4
 DIGITAL_SILENCE = 1e-5  # of the peak
 
@@ -58,7 +59,7 @@ def find_speech(samples: np.ndarray) -> list[np.ndarray]:
     levelled = np.pad(_levelled(samples[first:end]), (0, (first - end) % CHUNK))
     speech, swing = VoiceDetector().feed(levelled), np.ptp(levelled.reshape(-1, CHUNK), axis=1)
     # Digital silence is far below any room's, and would skew the features' statistics.
-    chunks, passages = np.flatnonzero(_with_margins(speech) & (swing > DIGITAL_SILENCE)), []
+    chunks, passages = np.flatnonzero(_with_margins(speech, swing) & (swing > DIGITAL_SILENCE)), []
     activity = speech + 10 * swing
     while len(chunks) >= SHORTEST_PASSAGE:
         cut = len(chunks)
@@ -70,9 +71,12 @@ def find_speech(samples: np.ndarray) -> list[np.ndarray]:
     return passages
 
 
-def _with_margins(speech: np.ndarray) -> np.ndarray:
+def _with_margins(speech: np.ndarray, swing: np.ndarray) -> np.ndarray:
+    # The detector can miss a drawn-out or a soft word, so whatever is loud and touches speech belongs to it.
+    is_loud = swing > max(LOUD * swing[speech > SURELY_SPEECH].max(initial=0), ABOVE_NOISE * np.quantile(swing, 0.2))
+    edges = np.diff((speech > STILL_SPEECH) | is_loud, prepend=False, append=False)
     kept = np.zeros(len(speech), bool)
-    for start, end in np.flatnonzero(np.diff(speech > STILL_SPEECH, prepend=False, append=False)).reshape(-1, 2):
+    for start, end in np.flatnonzero(edges).reshape(-1, 2):
         if speech[start:end].max() > SURELY_SPEECH:
             kept[max(0, start - CHUNKS_BEFORE) : end + CHUNKS_AFTER] = True
     return kept

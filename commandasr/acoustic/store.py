@@ -19,7 +19,7 @@ from commandasr.files import cache_folder, sync
 
 logger = logging.getLogger(__name__)
 
-CONVERSION = 1  # raise it when a converter's output changes
+CONVERSION = 1  # raise it when models that were converted earlier must no longer be used
 CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS)
 ONNX_NAMES = ("model.int8.onnx", "model.onnx")
 DESCRIPTIONS = ("config.json", "preprocessor_config.json", "tokenizer.json", "vocab.json", "vocab.txt", "tokens.txt")

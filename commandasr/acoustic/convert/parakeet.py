@@ -10,6 +10,7 @@ from commandasr.acoustic.convert.checkpoint import Checkpoint
 from commandasr.acoustic.convert.graph import FLOAT, INT64, Graph, Value
 
 FARTHEST = 512  # frames (41 s) for which relative positions are tabled; farther ones count as this far
+BAND = 32  # channels
 
 
 class Frames(NamedTuple):
@@ -64,13 +65,20 @@ def _real(graph: Graph, steps: Value, lengths: Value) -> Value:
 
 
 def _subsample(graph: Graph, module: Checkpoint, factor: int, gain: float) -> tuple[Value, Value]:
-    x, lengths = graph("Unsqueeze", graph("Transpose", "audio_signal", perm=[0, 2, 1]), [1]), "length"
-    for stage in range(factor.bit_length() - 1):
-        weight, bias = module.affine(f"layers.{max(0, 3 * stage - 1)}")
-        x = graph("Conv", x, weight, bias, strides=[2, 2], pads=[1] * 4, group=len(weight) if stage else 1)
-        if stage:
-            x = graph("Conv", x, *module.affine(f"layers.{3 * stage}"))
-        x, lengths = graph("Relu", x), graph("Div", graph("Add", lengths, [1]), [2])
+    def halved(x: Value, layer: int, channels: slice = slice(None)) -> Value:
+        weight, bias = (each[channels] for each in module.affine(f"layers.{layer}"))
+        return graph("Conv", x, weight, bias, strides=[2, 2], pads=[1] * 4, group=len(weight) if layer else 1)
+
+    def mixed(x: Value, layer: int) -> Value:
+        return graph("Relu", graph("Conv", x, *module.affine(f"layers.{layer}")))
+
+    # The first layer's output is by far the largest tensor, so it is made and used a few channels at a time.
+    image = graph("Unsqueeze", graph("Transpose", "audio_signal", perm=[0, 2, 1]), [1])
+    bands = [slice(first, first + BAND) for first in range(0, len(module["layers.0.bias"]), BAND)]
+    x = mixed(graph("Concat", *(halved(graph("Relu", halved(image, 0, band)), 2, band) for band in bands), axis=1), 3)
+    for stage in range(2, factor.bit_length() - 1):
+        x = mixed(halved(x, 3 * stage - 1), 3 * stage)
+    lengths = graph("Div", graph("Add", "length", [factor - 1]), [factor])
     x = graph("Reshape", graph("Transpose", x, perm=[0, 2, 1, 3]), [0, 0, -1])
     weight, bias = module.affine("linear")
     return graph.exact_linear(x, weight * gain, bias * gain), lengths
@@ -125,7 +133,8 @@ def _attention(graph: Graph, layer: Checkpoint, x: Value, frames: Frames, positi
     query, key, value = graph.several(3, "Split", x, axis=-1)
 
     table = (positions @ module["relative_k_proj.weight"].T / size**0.5).reshape(-1, heads, size).transpose(1, 0, 2)
-    relative_keys = graph("Transpose", graph("Gather", table, frames.distances, axis=1), perm=[0, 2, 1])
+    rows = graph("Gather", table.astype(np.float16), frames.distances, axis=1)  # halved, the tables are 50 MB
+    relative_keys = graph("Transpose", graph("Cast", rows, to=FLOAT), perm=[0, 2, 1])
     by_head = graph("Add", graph("Reshape", query, [0, 0, heads, size]), position_bias - content_bias)
     by_distance = graph("MatMul", graph("Transpose", by_head, perm=[0, 2, 1, 3]), relative_keys)
     scores = graph("Add", graph("GatherElements", by_distance, frames.shift, axis=3), frames.padding_bias)
