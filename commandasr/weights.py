@@ -56,7 +56,8 @@ class Weights:
 
     doubt: Cost = 1.8  # how much less a frame counts for each nat of entropy in the frames around
     blank: Shift = 1.5  # for each blank frame, since CTC drops tokens in noise
-    contradiction: Cost = 6.5  # for another token where a word was clearly heard
+    contradiction: Cost = 6.0  # for another token where the start of a word was clearly heard
+    overruling: Cost = 15.0  # for other tokens where all of a word was clearly heard, shared among its tokens
     skip: Cost = 12.0  # for passing over a word, or a word's ending, that was heard
     ngram: Cost = 0.53  # scales the n-gram's costs
     spelling: Cost = 0.8  # for each letter of a word that is in no vocabulary

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -13,7 +13,7 @@ import numpy as np
 from commandasr.composite.frames import USUAL_FRAME_SECONDS, frame_costs
 from commandasr.composite.graph import Calls, join
 from commandasr.composite.parts import Part, UnspellableWord, spell_automaton, spell_vocabulary
-from commandasr.composite.rescoring import NgramRescorer, Rescorer, ngram_costs, word_id
+from commandasr.composite.rescoring import Rescorer, rescored
 from commandasr.composite.sites import Sites, leading_to
 from commandasr.composite.spelling import Speller
 from commandasr.errors import GrammarError
@@ -62,25 +62,7 @@ class Composite:
 
     def paths(self, side: Lattice, dearest: float = np.inf) -> Iterator[Path]:
         """Those of one of a lattice's sides, best first, after any rescoring."""
-        if self.rescorer is None:
-            return side.paths(dearest)
-        paths = list(islice(side.paths(dearest, by_source=True), self.rescorer.paths))
-        # For each word and then for the end, whether the n-gram was asked.
-        asked = [[*(side.is_ngram_word(step.item) for step in path.steps), path.ends_in_ngram] for path in paths]
-        if not any(map(any, asked)):
-            return iter(paths)
-        old = [ngram_costs(self.ngram, [self.graph.end_word[step.item] for step in path.steps]) for path in paths]
-        new = self.rescorer.costs([self._for_rescoring(path.steps) for path in paths], old)
-        # The n-gram is scaled down to keep it a fair rival to the grammar. Costs that only reorder can count in full.
-        old_scale, new_scale = self.weights.ngram, self.weights.ngram if self.rescorer.is_on_scale else 1.0
-        by_word = (new_scale * after - old_scale * before for after, before in zip(new, old, strict=True))
-        changes = self.weights.rescoring * np.array(
-            [each[which].sum() for each, which in zip(by_word, asked, strict=True)]
-        )
-        if not self.rescorer.is_on_scale:
-            changes += paths[0].cost - (changes + [path.cost for path in paths]).min()
-        pairs = zip(paths, changes.tolist(), strict=True)
-        return iter(sorted(path._replace(cost=path.cost + more, language=path.language + more) for path, more in pairs))
+        return iter(rescored(self, self.rescorer, side, dearest)) if self.rescorer else side.paths(dearest)
 
     def frame_costs(self, log_probs: np.ndarray) -> FrameCosts:
         return frame_costs(log_probs, self.frame_seconds, self.speller, self.weights)
@@ -115,14 +97,6 @@ class Composite:
 
     def words(self, steps: Sequence[Step]) -> list[HeardWord]:
         return [HeardWord(*self._word(step), step.start, step.end) for step in steps]
-
-    def _for_rescoring(self, steps: Sequence[Step]) -> tuple[str, ...]:
-        """A known word that was spelled out all the same was priced as unknown, and to an n-gram it must stay so."""
-        is_ngram = isinstance(self.rescorer, NgramRescorer)
-        return tuple(
-            "<unk>" if is_ngram and source == "spelled" and word_id(self.ngram, text) != self.ngram.unknown else text
-            for text, source in map(self._word, steps)
-        )
 
     def _word(self, step: Step) -> tuple[str, str]:
         if step.tokens:

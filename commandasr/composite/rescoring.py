@@ -3,12 +3,17 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from itertools import islice
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from commandasr.errors import InputError
 from commandasr.ngram import Ngram, advance
+from commandasr.search import Lattice, Path
+
+if TYPE_CHECKING:
+    from commandasr.composite.model import Composite
 
 Sentence = tuple[str, ...]
 WordCost = Callable[[Sentence, str, float], float]  # the words before, a word or "</s>", its cost -> its new cost
@@ -25,6 +30,34 @@ class Rescorer(Protocol):
 
     def costs(self, sentences: Sequence[Sentence], first_pass: Sequence[np.ndarray]) -> list[np.ndarray]:
         """For each sentence, the cost of each word and then of its end."""
+
+
+def rescored(composite: "Composite", rescorer: Rescorer, side: Lattice, dearest: float) -> list[Path]:
+    """The best paths of one of a lattice's sides, in their new order."""
+    paths, weights = list(islice(side.paths(dearest, by_source=True), rescorer.paths)), composite.weights
+    # For each word and then for the end, whether the n-gram was asked.
+    asked = [[*(side.is_ngram_word(step.item) for step in path.steps), path.ends_in_ngram] for path in paths]
+    if not any(map(any, asked)):
+        return paths
+    old = [ngram_costs(composite.ngram, [side.graph.end_word[step.item] for step in path.steps]) for path in paths]
+    new = rescorer.costs([_sentence(composite, path) for path in paths], old)
+    # The n-gram is scaled down to keep it a fair rival to the grammar. Costs that only reorder can count in full.
+    new_scale = weights.ngram if rescorer.is_on_scale else 1.0
+    by_word = (new_scale * after - weights.ngram * before for after, before in zip(new, old, strict=True))
+    changes = weights.rescoring * np.array([each[which].sum() for each, which in zip(by_word, asked, strict=True)])
+    if not rescorer.is_on_scale:
+        changes += paths[0].cost - (changes + [path.cost for path in paths]).min()
+    pairs = zip(paths, changes.tolist(), strict=True)
+    return sorted(path._replace(cost=path.cost + more, language=path.language + more) for path, more in pairs)
+
+
+def _sentence(composite: "Composite", path: Path) -> Sentence:
+    """A known word that was spelled out all the same was priced as unknown, and to an n-gram it must stay so."""
+    ngram, is_ngram = composite.ngram, isinstance(composite.rescorer, NgramRescorer)
+    return tuple(
+        "<unk>" if is_ngram and source == "spelled" and word_id(ngram, text) != ngram.unknown else text
+        for text, source, _, _ in composite.words(path.steps)
+    )
 
 
 def ngram_costs(ngram: Ngram, ids: Sequence[int]) -> np.ndarray:

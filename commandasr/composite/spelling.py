@@ -50,7 +50,8 @@ class Speller:
         self.alphabet, self.tokens, self.blank = alphabet, alphabet.tokens, alphabet.blank
         # Each word has one token with a space in it. Where there are no spaces, any token may be a word.
         spaced = [" " in token for token in self.tokens]
-        self.word_tokens = np.flatnonzero(spaced if any(spaced) else list(map(bool, self.tokens)))
+        self.has_spaces = any(spaced)
+        self.marks_word = np.array(spaced if self.has_spaces else list(map(bool, self.tokens)))
         self._token_set, self._characters = frozenset(self.tokens), frozenset("".join(self.tokens))
         # Subword models mark where a word begins; character models put a separator after it.
         self._marks_starts = any(token[:1] == " " and token.strip() for token in self.tokens)

@@ -110,6 +110,13 @@ def test_a_clearly_heard_ending_is_never_skipped(model):
     assert result(model, "turn on hall", [{"s": 0.95, "": 0.05}], "light").intent is None
 
 
+@pytest.mark.parametrize(("sureness", "kind"), [(0.99, "partial"), (0.7, "command")])
+def test_a_word_is_overruled_only_if_some_of_it_is_unclear(tmp_path, sureness, kind):
+    grammar = "intents: {Call: ['call {name}']}\nlists: {name: [christine]}"
+    model = composite(tmp_path, grammar, ["call christina", "call christine"], [" call", " christin", "a", "e", "o"])
+    assert result(model, "call", [" christin", {"a": sureness, "o": 0.997 - sureness, "e": 0.003}]).kind == kind
+
+
 def test_a_faint_trace_of_a_word_is_skipped(model):
     assert result(model, [{" don't": 0.3, "": 0.7}], "turn on hall light").intent == "Switch"
 
