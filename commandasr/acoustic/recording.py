@@ -17,6 +17,11 @@ class Part(NamedTuple):
     start: float  # seconds
     samples: np.ndarray
 
+    def loudness(self, start: float, end: float) -> float:
+        """Between two times of the recording."""
+        first, last = (round((time - self.start) * SAMPLE_RATE) for time in (start, end))
+        return float(np.ptp(self.samples[max(0, first - STEP) : last]))
+
 
 def cut_at_pauses(blocks: Iterable[np.ndarray]) -> Iterator[Part]:
     """At least one part. A recording of up to `LONGEST_PART` samples stays whole."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from commandasr.acoustic.model import AcousticModel, load_model
@@ -23,6 +24,7 @@ from commandasr.result import Result
 from commandasr.search import Lattice
 
 GRAMMAR_SAMPLES = 500  # sentences that the default n-gram learns from
+BACKGROUND = 0.02  # of the loudest part's words: 34 dB below them
 
 
 def default_ngram_for(grammar: Grammar) -> Ngram:
@@ -87,11 +89,15 @@ class Engine:
 
     def recognize(self, parts: Iterable[Part], reader: Reader, nbest: int = 1) -> Result:
         """Each part has a search of its own, so only the words outlive it."""
-        results = []
-        for start, samples in parts:
-            scores = score_speech(self.model, samples)
-            results.append(self.decode(replace(scores, starts=scores.starts + start), reader, nbest))
-        spoken = [result for result in results if result.kind != "silence"] or results[:1]
+        heard = []
+        for part in parts:
+            scores = score_speech(self.model, part.samples)
+            result = self.decode(replace(scores, starts=scores.starts + part.start), reader, nbest)
+            if result.words:
+                heard.append((result, median(part.loudness(word.start or 0, word.end or 0) for word in result.words)))
+        # Each part is amplified alone, so a murmur or faint music may have given words.
+        faint = BACKGROUND * max((loudness for _, loudness in heard), default=0)
+        spoken = [result for result, loudness in heard if loudness >= faint] or [result]
         return spoken[0] if len(spoken) == 1 else _as_one_talk(spoken)
 
     def lattice(self, scores: Scores, reader: Reader) -> tuple[Result, WordLattice]:

@@ -69,6 +69,11 @@ def test_a_talk_is_speech_though_each_part_reads_as_a_command(quick, clip):
     assert not any(word.slot for word in result.words)
 
 
+@pytest.mark.parametrize(("level", "kind"), [(0.005, "command"), (0.1, "speech")])
+def test_only_far_fainter_speech_is_background(quick, clip, level, kind):
+    assert quick.recognize(hiss_with(clip * level, 30, [1]) + hiss_with(clip, 30, [21]), RATE).kind == kind
+
+
 def test_a_fault_late_in_a_file_is_an_error_and_not_the_command_before_it(quick, clip, tmp_path):
     soundfile.write(tmp_path / "a.wav", np.append(hiss_with(clip, 30, [1]), np.nan), RATE, "FLOAT")
     with pytest.raises(AudioError, match="NaN"):
