@@ -19,6 +19,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 benchmark: $(VENV)/installed-dev $(PEERS_VENV)/installed
 	PYTHONPATH=benchmarks PEERS_VENV=$(PEERS_VENV) $(BIN)/python -m peers $(ARGS)

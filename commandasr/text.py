@@ -20,6 +20,16 @@ _SYMBOLS = {
     "pt": {"%": "por cento", "&": "e", "°": "graus", "+": "mais"},
     "zh": {"%": "百分之", "&": "和", "°": "度", "+": "加"},
 }
+_NEGATIONS = {
+    "en": "don't doesn't never not",
+    "de": "kein keine nicht nie",
+    "es": "no nunca",
+    "fr": "jamais ne pas",
+    "it": "mai non",
+    "nl": "geen niet nooit",
+    "pt": "não nunca",
+    "zh": "不 别",
+}
 _DECIMAL_POINT_LANGUAGES = {"en", "he", "hi", "ja", "ko", "ms", "th", "yue", "zh"}  # the rest write a comma
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
@@ -95,6 +105,15 @@ def number_spellings(number: int | str, language: str, ordinal: bool = False) ->
 def say_number(number: int, language: str) -> tuple[str, ...]:
     spellings = number_spellings(number, language)
     return spellings[0] if spellings else (str(number),)
+
+
+@cache
+def number_words(language: str) -> frozenset[str]:
+    return frozenset(word for number in (*range(101), 1000) for word in say_number(number, language))
+
+
+def negations(language: str) -> list[str]:
+    return _NEGATIONS.get(base_language(language), "").split()
 
 
 def sign_words(language: str) -> tuple[str, ...]:

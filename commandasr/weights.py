@@ -10,10 +10,25 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.dataclasses import dataclass
 
 from commandasr.errors import InputError
-from commandasr.grammar.readers.yaml_data import read_yaml
+from commandasr.grammar.readers.yaml_data import parse_yaml, read_yaml
 
-FORMAT_VERSION = 1
-SENSITIVITY_RANGE = 16.0  # how much dearer a backoff is at sensitivity 1 than at 0
+FORMAT_VERSION = 2
+SENSITIVITY_STEP = 9.0  # how much dearer a backoff is at sensitivity 0.75 than at 0.5
+# What a version 1 file means by a weight that it leaves out. Its own weights were balanced against these.
+VERSION_1_DEFAULTS = {
+    "doubt": 1.8,
+    "blank": 1.5,
+    "contradiction": 6.5,
+    "overruling": 0.0,
+    "ngram": 0.53,
+    "spelling": 0.8,
+    "choice": 0.85,
+    "backoff": 7.3,
+    "first_backoff": 6.7,
+    "noise": 0.0,
+    "comeback": 3.0,
+    "lead": 1.5,
+}
 
 Cost = Annotated[float, Field(ge=0, le=100)]
 Shift = Annotated[float, Field(ge=-100, le=100)]
@@ -54,27 +69,29 @@ class Calibration:
 class Weights:
     """Each is in nats, or scales a cost that is."""
 
-    doubt: Cost = 1.8  # how much less a frame counts for each nat of entropy in the frames around
-    blank: Shift = 1.5  # for each blank frame, since CTC drops tokens in noise
-    contradiction: Cost = 6.0  # for another token where the start of a word was clearly heard
-    overruling: Cost = 15.0  # for other tokens where all of a word was clearly heard, shared among its tokens
+    doubt: Cost = 1.35  # how much less a frame counts for each nat of entropy in the frames around
+    blank: Shift = 1.9  # for each blank frame, since CTC drops tokens in noise
+    contradiction: Cost = 8.0  # for another token where the start of a word was clearly heard
+    overruling: Cost = 18.0  # for other tokens where all of a word was clearly heard, shared among its tokens
     skip: Cost = 12.0  # for passing over a word, or a word's ending, that was heard
-    ngram: Cost = 0.53  # scales the n-gram's costs
-    spelling: Cost = 0.8  # for each letter of a word that is in no vocabulary
-    choice: Cost = 0.85  # scales the log of the number of ways on from a grammar state
-    backoff: Shift = 7.3  # for leaving the grammar after a word
-    first_backoff: Shift = 6.7  # for leaving it at the start
-    comeback: Cost = 3.0  # for returning to it
+    ngram: Cost = 0.62  # scales the n-gram's costs
+    spelling: Cost = 1.0  # for each letter of a word that is in no vocabulary
+    choice: Cost = 1.0  # scales the log of the number of ways on from a grammar state
+    backoff: Shift = 8.5  # for leaving the grammar after a word
+    first_backoff: Shift = 6.6  # for leaving it at the start
+    noise: Cost = 7.0  # added to both for a long utterance in a loud room
+    comeback: Cost = 7.4  # for returning to it
     free_text: Cost = 1.0  # for entering a free-text slot
     rescoring: Annotated[float, Field(ge=0, le=2)] = 1.0  # the rescorer's share of a word's cost
-    lead: Cost = 1.5  # how far a command must be ahead of the next likeliest command
+    lead: Cost = 1.0  # how far a command must be ahead of the next likeliest command
     accepted: Calibration = Calibration(0.68, -0.9)  # for commands
     rejected: Calibration = Calibration(0.28, 1.0)  # for the other kinds
     backoff_after: tuple[Adjustment, ...] = ()  # added to the backoff of the states that follow a word
     words: tuple[Adjustment, ...] = ()  # added to a word's own cost
 
     def at_sensitivity(self, sensitivity: float) -> "Weights":
-        return self.with_backoffs_raised((sensitivity - 0.5) * SENSITIVITY_RANGE)
+        """Each quarter doubles the step: the commands that are still missed trail by ever more."""
+        return self.with_backoffs_raised(SENSITIVITY_STEP * (16 ** (sensitivity - 0.5) - 1))
 
     def with_backoffs_raised(self, shift: float) -> "Weights":
         backoff, first = (min(100, max(0, cost + shift)) for cost in (self.backoff, self.first_backoff))
@@ -92,18 +109,19 @@ def read_weights(path: str | Path) -> Weights:
     return _from_document(read_yaml(Path(path)), path)
 
 
-def parse_weights(text: str, where: object) -> Weights:
-    try:
-        return _from_document(yaml.load(text, yaml.BaseLoader), where)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{where}: the weights are not YAML: {error}") from error
+def parse_weights(content: bytes, path: Path) -> Weights:
+    return _from_document(parse_yaml(content, path), path)
 
 
 def _from_document(document: Any, where: object) -> Weights:
     if not isinstance(document, dict) or "version" not in document:
         raise InputError(f"{where}: not a weights file: it has no `version`; `commandasr tune` writes one")
-    if (version := document.pop("version")) != str(FORMAT_VERSION):
-        raise InputError(f"{where}: its format is version {version}, and this release reads {FORMAT_VERSION}; upgrade")
+    if (version := document.pop("version")) == "1":
+        document = VERSION_1_DEFAULTS | document
+    elif version != str(FORMAT_VERSION):
+        raise InputError(
+            f"{where}: its format is version {version}, and this release reads up to {FORMAT_VERSION}; upgrade"
+        )
     try:
         return TypeAdapter(Weights).validate_python(document)
     except ValidationError as error:

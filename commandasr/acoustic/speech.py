@@ -15,6 +15,7 @@ LOUD, ABOVE_NOISE = 0.05, 6.0  # a loud chunk has this share of the speech's swi
 LONGEST_PASSAGE = 625  # chunks (20 s) scored at once: memory grows with this, and attention with its square
 SHORTEST_PASSAGE = 4
 DIGITAL_SILENCE = 1e-5  # of the peak
+NOISY, CLEAN = 20.0, 36.0  # dB from a clip's quietest tenth up to its loud speech
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Scores:
     log_probs: np.ndarray  # [frames, tokens]
     starts: np.ndarray  # each frame's time in the clip, in seconds; pauses have no frames
     frame_seconds: float
+    noise: float = 0.0  # from 0 in a quiet room to 1 in a loud one
 
     def span(self, start: int, end: int) -> tuple[float, float]:
         """The times of the frames from `start` up to `end`."""
@@ -34,7 +36,8 @@ def score_speech(model: AcousticModel, samples: np.ndarray) -> Scores:
         log_probs.append(model.score(_levelled(samples[places])))
         frames = np.minimum(np.arange(len(log_probs[-1])) * model.layout.samples_per_frame, len(places) - 1)
         starts.append(places[frames] / SAMPLE_RATE)
-    return Scores(np.concatenate(log_probs), np.concatenate(starts), model.frame_seconds)
+    times = np.concatenate(starts)
+    return Scores(np.concatenate(log_probs), times, model.frame_seconds, _noise(samples, times))
 
 
 def given_scores(model: AcousticModel, logits: np.ndarray) -> Scores:
@@ -69,6 +72,15 @@ def find_speech(samples: np.ndarray) -> list[np.ndarray]:
         passages.append(places[places < end])
         chunks = chunks[cut:]
     return passages
+
+
+def _noise(samples: np.ndarray, speech_times: np.ndarray) -> float:
+    if not len(speech_times):
+        return 0.0
+    chunks = _levelled(samples[: len(samples) - len(samples) % CHUNK]).reshape(-1, CHUNK)
+    levels = 10 * np.log10(chunks.var(axis=1) + DIGITAL_SILENCE**2)
+    spoken = levels.take((speech_times * SAMPLE_RATE / CHUNK).astype(int), mode="clip")
+    return float(np.interp(np.quantile(spoken, 0.95) - np.quantile(levels, 0.1), [NOISY, CLEAN], [1, 0]))
 
 
 def _with_margins(speech: np.ndarray, swing: np.ndarray) -> np.ndarray:

@@ -21,12 +21,10 @@ from commandasr.bundle.archive import (
     under,
 )
 from commandasr.errors import ModelError
-from commandasr.files import decode
 from commandasr.grammar import Grammar
 from commandasr.grammar.readers import read_files
 from commandasr.grammar.readers.list_definitions import parse_lists
 from commandasr.grammar.readers.storage import MemoryStorage
-from commandasr.grammar.readers.yaml_data import parse_yaml
 from commandasr.grammar.syntax import Example, Source
 from commandasr.weights import Weights, parse_weights
 
@@ -72,7 +70,7 @@ def open_bundle(where: str | Path) -> Bundle:
     for name, content in under(LISTS, members).items():
         for list_name, values in parse_lists(content, path / LISTS / name).items():
             grammar = grammar.with_list(list_name, values)
-    weights = _weights(members[WEIGHTS], path / WEIGHTS) if WEIGHTS in members else None
+    weights = parse_weights(members[WEIGHTS], path / WEIGHTS) if WEIGHTS in members else None
     return Bundle(path, manifest, members, grammar, weights)
 
 
@@ -83,11 +81,6 @@ def stored_source(path: Path, names: list[str], members: Members) -> Source:
         raise damaged(path, f"it has no {SOURCE}{missing[0]}")
     source = read_files([path / name for name in names], storage, path)
     return replace(source, examples=tuple(_beside(path, example) for example in source.examples))
-
-
-def _weights(content: bytes, path: Path) -> Weights:
-    parse_yaml(content, path)  # for its limits on aliases and nesting
-    return parse_weights(decode(content), path)
 
 
 def _beside(path: Path, example: Example) -> Example:

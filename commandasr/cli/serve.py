@@ -51,7 +51,7 @@ def serve(
     from commandasr.serving.server import Server, read_uri
 
     host, port = read_uri(uri)
-    logging.getLogger("commandasr.streaming").setLevel(logging.DEBUG if log_speech else logging.INFO)
+    logging.getLogger("commandasr.serving").setLevel(logging.DEBUG if log_speech else logging.INFO)
     for handler in logging.root.handlers:
         handler.setFormatter(InertFormatter())
     files = Reloader(Path(grammar), partial(open_recognizer, grammar, None, **settings), lists, areas, context)

@@ -8,9 +8,9 @@ from commandasr.search import FrameCosts
 from commandasr.weights import Weights
 
 # The probabilities between which a price goes from nothing to its whole.
-CONTRADICTING, OVERRULING, SKIPPING = (0.72, 0.95), (0.8, 0.97), (0.57, 0.9)
-NEIGHBOURHOOD = 3  # frames on each side over which the model's doubt is averaged
-NEAR_TIE = 8.0  # nats; a token that is nearer than this to certainty contradicts only in part
+CONTRADICTING, OVERRULING, SKIPPING = (0.8, 0.95), (0.68, 0.97), (0.55, 0.9)
+NEIGHBOURHOOD = 5  # frames on each side over which the model's doubt is averaged
+NEAR_TIE = 10.0  # nats; a token that is nearer than this to certainty contradicts only in part
 USUAL_FRAME_SECONDS = 0.08
 NEGLIGIBLE = -14.0  # a log-probability that adds nothing to a sum
 DEAREST = np.float32(80.0)  # stands in for a probability of zero
@@ -56,7 +56,7 @@ def _costs(
         # Noise spreads the probability over many tokens. There the audio counts for less, and the grammar for more.
         scale = np.float32(rate ** (1 / 3) / (1 + doubt * _entropy_around(heard, frame)))
         price = np.float32(contradiction * _ramp(row["any_word"], CONTRADICTING) + overruling * clear_share[frame])
-        for token in range(costs.shape[1]):
+        for token in range(len(marks_word)):
             cost = min(-log_probs[frame, token], DEAREST)
             costs[frame, token] = scale * cost + price * min(cost * np.float32(1 / NEAR_TIE), np.float32(1))
         costs[frame, blank] += blank_cost * rate

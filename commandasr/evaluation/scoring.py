@@ -86,7 +86,7 @@ def each_score(
             return lambda: failure
         entry = Entry("scores", stamp, samples.tobytes())
         if (saved := entry.read()) and _fits(saved, model):
-            return partial(Scores, saved["log_probs"], saved["starts"], model.frame_seconds)
+            return partial(Scores, saved["log_probs"], saved["starts"], model.frame_seconds, float(saved["noise"]))
         return partial(_keep, entry, workers.submit(samples) if workers else partial(score_speech, model, samples))
 
     under_way: deque[Callable[[], Scores | AudioError]] = deque()
@@ -105,7 +105,7 @@ def with_progress(clips: Sequence[Clip], title: str, shown: bool) -> Iterable[Cl
 
 def _keep(entry: Entry, finish: Callable[[], Scores]) -> Scores:
     scores = finish()
-    entry.write(log_probs=scores.log_probs, starts=scores.starts)
+    entry.write(log_probs=scores.log_probs, starts=scores.starts, noise=scores.noise)
     return scores
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from commandasr.jit import njit
 from commandasr.ngram.trie import ROOT, Trie, child
 
 MARKERS = ("<unk>", "<s>", "</s>")  # every vocabulary begins with these

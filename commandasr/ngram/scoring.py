@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from commandasr.errors import NgramError
+from commandasr.jit import njit
 from commandasr.ngram.counts import Corpus, Sentences, renumber
 from commandasr.ngram.model import END, UNKNOWN, Ngram, NgramArrays, advance
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
+
+from commandasr.jit import njit
 
 ROOT = 0
 NO_WORD = -1

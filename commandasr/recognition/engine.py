@@ -6,6 +6,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import numpy as np
+
 from commandasr.acoustic.model import AcousticModel, load_model
 from commandasr.acoustic.recording import Part
 from commandasr.acoustic.speech import Scores, score_speech
@@ -24,6 +26,7 @@ from commandasr.result import Result
 from commandasr.search import Lattice
 
 GRAMMAR_SAMPLES = 500  # sentences that the default n-gram learns from
+SHORT, LONG = 2, 7  # words in an utterance
 BACKGROUND = 0.02  # of the loudest part's words: 34 dB below them
 
 
@@ -82,7 +85,16 @@ class Engine:
 
     def search(self, scores: Scores, reader: Reader, nbest: int = 1) -> Lattice:
         graph = self.composite.graph_ending_at(reader.grammar.final_costs(reader.context, reader.intents))
+        graph = graph._replace(backoff_cost=graph.backoff_cost + np.float32(self.leniency(scores)))
         return self.composite.decode(scores.log_probs, graph, self.composite.beams(nbest))
+
+    def leniency(self, scores: Scores) -> float:
+        """What noise adds to every backoff, since in it the model is sure of words that were not said.
+
+        A short utterance gets none: with one word overruled, little would be left to show that it is a command.
+        """
+        words = len(self.model.alphabet.greedy(scores.log_probs).split()) if scores.noise else 0
+        return self.composite.weights.noise * scores.noise * float(np.interp(words, [SHORT, LONG], [0, 1]))
 
     def decode(self, scores: Scores, reader: Reader, nbest: int = 1) -> Result:
         return verdict(self.composite, self.search(scores, reader, nbest), scores, reader, nbest)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from commandasr.acoustic.speech import Scores
@@ -14,16 +14,19 @@ from commandasr.modes import Mode
 from commandasr.recognition.meaning import Reader, candidate
 from commandasr.result import Alternative, Result, Word
 from commandasr.search import Lattice, Path
+from commandasr.text import negations, number_words
 
 MOST_READINGS = 100
 FEWEST_PATHS, MOST_PATHS = 5, 60  # read from the grammar, and again from the fallback
 CLOSE = 6.0  # nats within which a rival command is looked for past the first few paths
 SLACK = 2  # frames by which two paths may differ on a word's start and still agree on the word
+HEAD_START = 2.5  # nats that a command has over the same words with another number or a negation
 SUREST = 14.0  # log-odds; the beam hides a rival that is much further behind
 
 
 class Hypothesis(NamedTuple):
     cost: float
+    language: float  # the part of the cost that is not acoustic
     text: str
     words: list[HeardWord]
     command: Reading | None
@@ -112,7 +115,7 @@ def read_path(composite: Composite, path: Path, reader: Reader) -> Hypothesis:
     words = composite.words(path.steps)
     text = " ".join(word.text for word in words)
     command = reader.match(text) if path.in_grammar or composite.mode == Mode.NGRAM else None
-    return Hypothesis(path.cost, text, words, command)
+    return Hypothesis(path.cost, path.language, text, words, command)
 
 
 def _read_lattice(composite: Composite, lattice: Lattice, reader: Reader, nbest: int) -> list[Hypothesis]:
@@ -120,11 +123,29 @@ def _read_lattice(composite: Composite, lattice: Lattice, reader: Reader, nbest:
     farthest = min((ending.cost for ending in lattice.endings), default=0) + (SUREST if nbest == 1 else math.inf)
     inside, outside = (composite.paths(side, farthest) for side in lattice.sides())
     found = _read_paths(composite, inside, reader, nbest)
-    found += _read_paths(composite, outside, reader, 1 if found else nbest)
+    others = _read_paths(composite, outside, reader, 1 if found else nbest)
+    found += [_as_rival_to(found[0], each, reader) for each in others] if found else others
     by_text: dict[str, Hypothesis] = {}
     for each in sorted(found, key=lambda each: each.cost):
         by_text.setdefault(each.text, each)
     return list(by_text.values())
+
+
+def _as_rival_to(command: Hypothesis, other: Hypothesis, reader: Reader) -> Hypothesis:
+    """The same words with another number, or with a "don't", pay for no backoff.
+
+    People do say such things, they sound much like the command, and acting on it would be exactly wrong.
+    """
+    numbers, denials = number_words(reader.grammar.language), negations(reader.grammar.language)
+
+    def outline(each: Hypothesis) -> list[str]:
+        words = ("" if word.text in numbers else word.text for word in each.words if word.text not in denials)
+        return [word for word, _ in groupby(words)]
+
+    if outline(other) != outline(command) or other.text == command.text or reader.match(other.text):
+        return other
+    saving = max(0.0, other.language - command.language - HEAD_START)
+    return other._replace(cost=other.cost - saving, language=other.language - saving)
 
 
 def _read_paths(composite: Composite, paths: Iterator[Path], reader: Reader, nbest: int) -> list[Hypothesis]:

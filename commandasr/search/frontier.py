@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from commandasr.jit import njit
 from commandasr.search.arrays import HYPOTHESIS, NONE, RIVAL, TRACE, Beams, Past, Place
 
 # Without the runtime Numba counts no references to the arrays that these functions pass around. That counting
 # would be most of the search's time; the price is that they can't allocate.
-kernel = njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
-inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)  # type: ignore[call-overload]
+kernel = njit(cache=True, nogil=True, _nrt=False)
+inlined = njit(cache=True, nogil=True, _nrt=False, forceinline=True)
 
 # The arrays hold 32 bits. Widening what is read gives every Place one type, and so each function one compilation.
 wide: Callable[[Any], int] = np.int64  # type: ignore[assignment]

@@ -5,8 +5,8 @@ arrives at a state, and from there at once follows the arcs that take no time: c
 """
 
 import numpy as np
-from numba import njit
 
+from commandasr.jit import njit
 from commandasr.ngram import NgramArrays, advance
 from commandasr.search.arrays import (
     BACKOFF,

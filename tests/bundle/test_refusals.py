@@ -25,7 +25,7 @@ def with_manifest(**fields):
         (lambda members: members.pop("source/house.yaml"), "no source/house.yaml"),
         (lambda members: members.pop("source/parts/colours.gram"), "needs the grammar"),
         (lambda members: members.update({"weights.yaml": aliases(20) + "version: *a20"}), "aliases expand"),
-        (lambda members: members.update({"weights.yaml": "version: 2"}), "version 2.*upgrade"),
+        (lambda members: members.update({"weights.yaml": "version: 3"}), "version 3.*upgrade"),
         (lambda members: members.pop("ngram/cost"), "no ngram/cost"),
         (lambda members: members.update({"ngram/word": b"abc"}), "n-gram"),
         (lambda members: members.update({"ngram/words.txt": members["ngram/words.txt"][:-30]}), "n-gram"),

@@ -111,13 +111,14 @@ def test_a_version_1_file_opens(request):
         Adjustment(-1.5, "", "state", "on"),
     )
     assert weights.backoff_after[0].site == ("SetLight", "", "{room}")
+    assert weights.overruling == weights.noise == 0  # it was tuned without them
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("intents: {}", "not a weights file"),
-        ("version: 2", "version 2.*upgrade"),
+        ("version: 3", "version 3.*upgrade"),
         ("version: 1\nbackof: 3", r"w\.yaml:2.*backof: no such weight"),
         ("version: 1\n\nngram: nan", r"w\.yaml:3.*ngram"),
         ("version: 1\nbackoff: 3,5", r"w\.yaml:2.*number"),

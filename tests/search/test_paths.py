@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from commandasr.acoustic.model import AcousticModel
 from commandasr.acoustic.speech import Scores
 from commandasr.errors import GrammarError
 from commandasr.modes import Mode
 from commandasr.ngram import train
+from commandasr.recognition.engine import Engine
 from commandasr.recognition.meaning import Reader
 from commandasr.recognition.verdict import verdict
 from commandasr.search import Beams, Decoder, FrameCosts
@@ -115,6 +117,32 @@ def test_a_word_is_overruled_only_if_some_of_it_is_unclear(tmp_path, sureness, k
     grammar = "intents: {Call: ['call {name}']}\nlists: {name: [christine]}"
     model = composite(tmp_path, grammar, ["call christina", "call christine"], [" call", " christin", "a", "e", "o"])
     assert result(model, "call", [" christin", {"a": sureness, "o": 0.997 - sureness, "e": 0.003}]).kind == kind
+
+
+@pytest.mark.parametrize(
+    ("doubtful", "rest", "kind"),
+    [
+        ({" ninety": 0.66, " nine": 0.001, " x": 0.3}, [" percent"], "partial"),
+        ({" night": 0.66, " nine": 0.001, " x": 0.3}, [" percent"], "command"),
+        ({" ninety": 0.5, " nine": 0.5}, [" percent"], "command"),
+        (" nine", [{" not": 0.7, "": 0.3}, " percent"], "partial"),
+        (" nine", [{" night": 0.7, "": 0.3}, " percent"], "command"),
+    ],
+)
+def test_another_number_or_a_negation_needs_less_evidence_than_another_word(tmp_path, doubtful, rest, kind):
+    words = ["dim", "nine", "ninety", "night", "not", "percent", "x"]
+    model = composite(tmp_path, "intents: {Dim: [dim nine percent]}", words, [f" {word}" for word in words])
+    assert result(model, "dim", [doubtful, *rest]).kind == kind
+
+
+@pytest.mark.parametrize(("words", "noise", "intent"), [(7, 1, "Go"), (7, 0, None), (2, 1, None)])
+def test_noise_lets_a_long_command_overrule_more(tmp_path, words, noise, intent):
+    spoken = ["aa", "bb", "cc", "dd", "ee", "ff"][: words - 1]
+    tokens = [f" {word}" for word in [*spoken, "hall", "tall"]]
+    model = composite(tmp_path, f"intents: {{Go: [{' '.join(spoken)} hall]}}", [*spoken, "tall"], tokens)
+    engine = Engine(AcousticModel.external(["<blk>", *tokens], 0, 0.08), model)
+    log_probs = said(model, " ".join(spoken), [{" tall": 0.99, " hall": 0.008}])
+    assert engine.decode(Scores(log_probs, np.arange(len(log_probs)), 1, noise), Reader(model.grammar)).intent == intent
 
 
 def test_a_faint_trace_of_a_word_is_skipped(model):

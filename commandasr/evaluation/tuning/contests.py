@@ -23,7 +23,15 @@ COMMANDS_READ = 12  # paths, to find both a right and a wrong one
 CLOSE = 5.0  # nats; a contest that is further from a tie hardly moves the fit, so its slopes are not measured
 
 # The weights whose effect is measured by searching again, and how far each is moved to do so.
-STEPS = {"doubt": 0.4, "blank": 0.7, "contradiction": 1.5, "skip": 3.0, "ngram": 0.1, "spelling": 0.3, "comeback": 1.5}
+STEPS = {
+    "doubt": 0.4,
+    "blank": 0.7,
+    "contradiction": 1.5,
+    "overruling": 4.0,
+    "ngram": 0.1,
+    "spelling": 0.3,
+    "comeback": 1.5,
+}
 
 
 class Knob(NamedTuple):
@@ -76,7 +84,7 @@ def hold_contests(engine: Engine, examples: Sequence[Example]) -> Contests:
     transcript_costs = {key: min(transcriber.search(e.scores, e.reader).endings).cost for key, e in transcripts.items()}
     for index, example in enumerate(examples):
         measured = {k: slope for k, slope in slopes.get((index, FALLBACK), {}).items() if k.field in STEPS}
-        costs[index, TRANSCRIPT] = leaving + transcript_costs[id(example.scores)]
+        costs[index, TRANSCRIPT] = leaving + engine.leniency(example.scores) + transcript_costs[id(example.scores)]
         slopes[index, TRANSCRIPT] = at_start | measured
 
     knobs = dict.fromkeys((Knob("backoff"), Knob("first_backoff"))) | {k: None for s in slopes.values() for k in s}
