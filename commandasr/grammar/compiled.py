@@ -125,6 +125,12 @@ class Grammar:
         """The best reading of the whole text. None also if its words could be either of two values."""
         return Matcher(self._matchable, text, context or {}, self.known_intents(intents)).best()
 
+    def fits(self, text: str, context: Context | None = None) -> bool:
+        """Whether the whole text is a sentence, even one whose words could be either of two values."""
+        matcher = Matcher(self._matchable, text, context or {}, None)
+        matcher.search()
+        return bool(matcher.winners())
+
     def nearest(
         self, text: str, context: Context | None = None, intents: Iterable[str] | None = None
     ) -> Reading | None:

@@ -29,7 +29,7 @@ class Lookalikes:
         spoken = " ".join(words_of(text, self._grammar.language))
         # hassil drops skip words even from inside a name.
         variants = {variant for each in (spoken, self._skip_phrases.sub("", spoken)) for variant in self._split(each)}
-        return any(self._grammar.match(variant, context) for variant in variants for context in self._contexts)
+        return any(self._grammar.fits(variant, context) for variant in variants for context in self._contexts)
 
     def _split(self, text: str) -> Iterator[str]:
         """hassil needs no space after a value or free text: it reads "porchlight" as "porch light"."""

@@ -61,8 +61,7 @@ class Reloader:
         if self._compiled is None or self._compiled[0] != stamps:
             recognizer = self._open_grammar()
             recognizer.load()
-            source = recognizer.grammar.source
-            self._imports = {Path(rule.place.file) for rule in source.rules.values()}
+            self._imports = set(recognizer.grammar.source.files)
             self._compiled = self._stamp_grammar() | stamps, recognizer
         recognizer = copy(self._compiled[1])  # shares the models, and lets all the lists change at once or none
         for name, values in lists.items():

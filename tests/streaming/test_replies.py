@@ -47,6 +47,14 @@ def test_rejected_speech_never_comes_back_as_text_that_hassil_accepts(service, p
     assert service.transcript(Result("partial", text=text), {}, commands_only=False).text == ""
 
 
+def test_words_that_could_be_either_of_two_names_are_not_passed_on(grammar):
+    recognizer = Recognizer(grammar)
+    recognizer.set_list("name", ["lamp two", "Lamp 2"])
+    heard = recognizer.match("turn on the lamp two light")
+    assert heard.kind == "partial"
+    assert Service(recognizer, {}, {}).transcript(heard, {}, commands_only=False).text == ""
+
+
 @pytest.mark.parametrize("text", ["turn on the oven light", "do not stop", "how tall is a giraffe", "please"])
 def test_other_speech_is_passed_on(service, text):
     assert service.transcript(Result("speech", text=text), {}, commands_only=False).text == text
@@ -118,6 +126,16 @@ def test_an_imported_grammar_is_watched(tmp_path):
     files = Reloader(main, partial(TextOnly, main), None, None, {})
     rooms.write_text("#JSGF V1.0; grammar rooms; public <room> = attic;")
     assert understands(settle(files), "go to the attic")
+
+
+def test_an_import_with_no_rules_yet_is_watched(tmp_path):
+    main, middle = tmp_path / "main.gram", tmp_path / "middle.gram"
+    main.write_text("#JSGF V1.0; grammar main; import <middle.*>; public <Go> = go;")
+    middle.write_text("#JSGF V1.0; grammar middle;")
+    files = Reloader(main, partial(TextOnly, main), None, None, {})
+    first = files.service
+    middle.write_text("#JSGF V1.0; grammar middle; public <room> = attic;")
+    assert settle(files) is not first
 
 
 def test_a_bad_map_of_areas_names_its_place(tmp_path):
