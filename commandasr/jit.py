@@ -68,10 +68,11 @@ class _CheckedFiles(IndexDataCacheFile):
 
 
 def _sources_stamp(function: Callable[..., Any]) -> bytes:
-    """Of the function's module, and of those in its package from which that takes functions or classes."""
-    package = function.__module__.partition(".")[0]
-    modules = {str(getattr(each, "__module__", "")) for each in [function, *function.__globals__.values()]}
-    ours = sorted(name for name in modules if name.partition(".")[0] == package)
+    """Of the function's module, and of those in its package from which that takes functions or classes, and so on."""
+    package, ours = function.__module__.partition(".")[0], [function.__module__]
+    for name in ours:
+        modules = {str(getattr(each, "__module__", "")) for each in vars(sys.modules[name]).values()}
+        ours += sorted(other for other in modules if other.partition(".")[0] == package and other not in ours)
     return xxh3_128_digest(b"".join(Path(str(sys.modules[name].__file__)).read_bytes() for name in ours))
 
 

@@ -6,7 +6,8 @@ import sys
 import pytest
 
 SOURCES = {
-    "inner": "@njit(cache=True)\ndef step(x): return x + 1",
+    "innermost": "@njit(cache=True)\ndef add(x): return x + 1",
+    "inner": "from toy.innermost import add\n@njit(cache=True)\ndef step(x): return add(x)",
     "outer": "from toy.inner import step\n@njit(cache=True)\ndef walk(x): return 2 * step(x)",
 }
 
@@ -24,7 +25,7 @@ def toy(tmp_path, monkeypatch):
 
 def start():
     """What a new process would get, and whether it came from the cache."""
-    for name in "toy", "toy.inner", "toy.outer":
+    for name in "toy", "toy.innermost", "toy.inner", "toy.outer":
         sys.modules.pop(name, None)
     walk = importlib.import_module("toy.outer").walk
     return walk(1), bool(walk.stats.cache_hits)
@@ -47,7 +48,7 @@ def test_a_damaged_file_is_replaced(toy, ending, damage):
 
 def test_a_change_in_a_function_that_was_compiled_in_is_seen(toy):
     start()
-    (toy / "inner.py").write_text((toy / "inner.py").read_text().replace("+ 1", "+ 10"))
+    (toy / "innermost.py").write_text((toy / "innermost.py").read_text().replace("+ 1", "+ 10"))
     assert start() == (22, False)
 
 
