@@ -25,10 +25,10 @@ def read_audio(audio: Audio, sample_rate: int | None = None) -> np.ndarray:
     """A file, or samples at `sample_rate`: an array of integers or floats, or the bytes of 16-bit mono PCM."""
     if isinstance(audio, str | PathLike):
         return _read_file(Path(audio))
-    samples = as_floats(audio)
+    samples = _as_floats(audio)
     if not isinstance(sample_rate, Real | np.ndarray):
         raise AudioError("samples need their sample_rate=, as a number")
-    _check_rate(sample_rate, "samples")
+    check_rate(sample_rate, "samples")
     samples = _mono(samples.T if samples.shape[-1] > MOST_CHANNELS else samples, "samples")  # librosa's and torch's way
     return samples if sample_rate == SAMPLE_RATE else soxr.resample(samples, sample_rate, SAMPLE_RATE)
 
@@ -44,7 +44,7 @@ def read_blocks(audio: Audio, sample_rate: int | None = None) -> Iterator[np.nda
         yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
 
 
-def as_floats(audio: np.ndarray | bytes) -> np.ndarray:
+def _as_floats(audio: np.ndarray | bytes) -> np.ndarray:
     if isinstance(audio, bytes | bytearray | memoryview):
         audio = bytes(audio)
         if len(audio) % 2 or audio.startswith(SIGNATURES):
@@ -67,7 +67,7 @@ def as_floats(audio: np.ndarray | bytes) -> np.ndarray:
 def open_audio(path: Path) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
     """A file's sample rate, and its samples in mono a block at a time."""
     with open_container(path) as (rate, blocks):
-        _check_rate(rate, path)
+        check_rate(rate, path)
         yield rate, (_mono(block, path) for block in blocks)
 
 
@@ -80,7 +80,7 @@ def _read_file(path: Path) -> np.ndarray:
     return np.concatenate(pieces)
 
 
-def _check_rate(rate: float, source: object) -> None:
+def check_rate(rate: float, source: object) -> None:
     if not LOWEST_RATE <= rate <= HIGHEST_RATE:
         raise AudioError(f"{source}: the sample rate is {rate} Hz; it must be from {LOWEST_RATE} to {HIGHEST_RATE}")
 

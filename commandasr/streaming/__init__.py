@@ -1,6 +1,6 @@
 """Endless audio: `pcm` -> `activity` (is anyone speaking?) -> `utterance` (are they done?), joined by `stream`.
 
-`sources` are what `listen` reads, and `serving` is the Wyoming server.
+`sources` are what `listen` reads.
 """
 
 from commandasr.streaming.stream import Stream

@@ -3,7 +3,7 @@
 import numpy as np
 import soxr
 
-from commandasr.acoustic.audio import HIGHEST_RATE, LOWEST_RATE, MOST_CHANNELS, SAMPLE_RATE, read_audio
+from commandasr.acoustic.audio import MOST_CHANNELS, SAMPLE_RATE, check_rate, read_audio
 from commandasr.errors import AudioError
 
 Piece = bytes | bytearray | memoryview | np.ndarray
@@ -13,8 +13,7 @@ class Converter:
     """Gives the same samples wherever the pieces are cut, even inside a sample. `width` is in bytes."""
 
     def __init__(self, rate: int, width: int = 2, channels: int = 1) -> None:
-        if not LOWEST_RATE <= rate <= HIGHEST_RATE:
-            raise AudioError(f"the sample rate is {rate} Hz; it must be from {LOWEST_RATE} to {HIGHEST_RATE}")
+        check_rate(rate, "samples")
         if width not in (1, 2, 3, 4):
             raise AudioError(f"a sample is {width} bytes wide; it must be from 1 to 4")
         if not 1 <= channels <= MOST_CHANNELS:

@@ -8,7 +8,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from commandasr.acoustic.audio import SAMPLE_RATE, open_audio
+from commandasr.acoustic.audio import SAMPLE_RATE, SIGNATURES, open_audio
 from commandasr.errors import AudioError
 from commandasr.streaming.activity import CHUNK_SECONDS
 from commandasr.streaming.pcm import Converter, Piece
@@ -40,6 +40,8 @@ def pipe(stream: BufferedReader, sample_rate: int) -> Iterator[Source]:
                 converter = Converter(header.getframerate(), header.getsampwidth(), header.getnchannels())
         except (wave.Error, EOFError) as error:
             raise AudioError("standard input: the WAV header is cut short, or is not for plain PCM") from error
+    elif stream.peek(4).startswith(SIGNATURES):
+        raise AudioError("standard input: must be PCM or WAV; give any other file by its path")
 
     def pieces() -> Iterator[Piece]:
         while piece := stream.read1(BLOCK):  # whatever has come, without waiting for a whole block

@@ -68,6 +68,12 @@ def test_standard_input_is_raw_pcm_or_wav(listen, say):
     assert listen("--input", "-", input=b"").output == ""
 
 
+def test_flac_on_standard_input_is_not_taken_for_pcm(listen, say):
+    soundfile.write(flac := io.BytesIO(), say(0.5, "command.wav"), 16000, format="FLAC")
+    run = listen("--input", "-", input=flac.getvalue())
+    assert run.exit_code == 2 and "by its path" in run.stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
