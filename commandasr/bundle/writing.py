@@ -4,6 +4,7 @@ import os
 from importlib.metadata import version
 from pathlib import Path
 
+from commandasr.acoustic.alphabet import Alphabet
 from commandasr.bundle.acceptors import Answers
 from commandasr.bundle.archive import (
     COMPILED,
@@ -21,32 +22,35 @@ from commandasr.bundle.ngrams import ngram_members
 from commandasr.bundle.opening import stored_source
 from commandasr.errors import GrammarError
 from commandasr.files import read_bytes
-from commandasr.grammar import Grammar, read_lists
+from commandasr.grammar import Grammar
 from commandasr.grammar.syntax import Source
-from commandasr.recognizer import Recognizer
+from commandasr.ngram import Ngram
 from commandasr.weights import read_weights
 
 
 def write_bundle(
-    recognizer: Recognizer, path: Path, model: str, lists: Path | None = None, weights: Path | None = None
+    path: Path,
+    grammar: Grammar,
+    ngram: Ngram,
+    alphabet: Alphabet,
+    *,
+    model: str,
+    lists: Path | None,
+    weights: Path | None,
+    earlier: Members,
 ) -> None:
-    """`recognizer` is fresh. `lists` and `weights` are files to store; one that came from a bundle keeps its own."""
-    earlier: Members = recognizer.bundle.members if recognizer.bundle else {}
-    names, members = _source_members(recognizer.grammar.source)
+    """`lists` and `weights` are files to store. A grammar from a bundle keeps those among its `earlier` members."""
+    names, members = _source_members(grammar.source)
     members |= {name: content for name, content in earlier.items() if name == WEIGHTS or name.startswith(LISTS)}
     if lists:
-        for name, values in read_lists(lists).items():
-            recognizer.set_list(name, values)
         members[f"{LISTS}{len(under(LISTS, earlier)) + 1}.yaml"] = read_bytes(lists)
     if weights:
         members[WEIGHTS] = read_weights(weights).to_yaml().encode()
 
     # Compiled from the stored files, so that these are the very questions that opening will ask.
     answers = Answers(path, {})
-    if Grammar.compile(stored_source(path, names, members), answers).intents != recognizer.grammar.intents:
+    if Grammar.compile(stored_source(path, names, members), answers).intents != grammar.intents:
         raise GrammarError("the grammar reaches one file by two names, which a bundle can't hold; remove the link")
-    engine = recognizer.load()  # refuses words that the model can't spell
-    ngram, alphabet = engine.composite.ngram, engine.model.alphabet
     members |= {COMPILED + name: content for name, content in answers.stored.items()}
     members |= {NGRAM + name: content for name, content in ngram_members(ngram).items()}
     manifest = Manifest(

@@ -33,11 +33,19 @@ def _write_bundle(output: Path, context: dict[str, str], settings: dict[str, Any
 
     if context:
         click.echo("note: a bundle holds no context; give --context when you use it", err=True)
-    recognizer = open_recognizer(
-        settings["grammar"], None, **{key: settings[key] for key in ("model", "lm", "lexicon")}
-    )
+    recognizer = open_recognizer(**settings)
     refuse_to_overwrite(output, recognizer.grammar, settings)
-    write_bundle(recognizer, output, settings["model"], settings["lists"], settings["weights"])
+    engine = recognizer.load()  # refuses words that the model can't spell
+    write_bundle(
+        output,
+        recognizer.grammar,
+        engine.composite.ngram,
+        engine.model.alphabet,
+        model=settings["model"],
+        lists=settings["lists"],
+        weights=settings["weights"],
+        earlier=recognizer.bundle.members if recognizer.bundle else {},
+    )
     click.echo(f"{inert(output)}: {output.stat().st_size:,} bytes, for the model {inert(settings['model'])}")
 
 
