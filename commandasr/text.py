@@ -21,7 +21,7 @@ _SYMBOLS = {
     "zh": {"%": "百分之", "&": "和", "°": "度", "+": "加"},
 }
 _NEGATIONS = {
-    "en": "don't doesn't never not",
+    "en": "do doesn't don't never no not",
     "de": "kein keine nicht nie",
     "es": "no nunca",
     "fr": "jamais ne pas",

@@ -13,7 +13,7 @@ from commandasr.errors import InputError
 from commandasr.grammar.readers.yaml_data import parse_yaml, read_yaml
 
 FORMAT_VERSION = 2
-SENSITIVITY_STEP = 9.0  # how much dearer a backoff is at sensitivity 0.75 than at 0.5
+STRICTEST = 8.0  # how much cheaper a backoff is at sensitivity 0 than at 0.5
 # What a version 1 file means by a weight that it leaves out. Its own weights were balanced against these.
 VERSION_1_DEFAULTS = {
     "doubt": 1.8,
@@ -26,8 +26,11 @@ VERSION_1_DEFAULTS = {
     "backoff": 7.3,
     "first_backoff": 6.7,
     "noise": 0.0,
+    "eagerness": 8.0,
+    "swap": 0.0,
     "comeback": 3.0,
     "lead": 1.5,
+    "accepted": {"slope": 0.68, "bias": -0.9},
 }
 
 Cost = Annotated[float, Field(ge=0, le=100)]
@@ -79,7 +82,9 @@ class Weights:
     choice: Cost = 1.0  # scales the log of the number of ways on from a grammar state
     backoff: Shift = 8.5  # for leaving the grammar after a word
     first_backoff: Shift = 6.6  # for leaving it at the start
-    noise: Cost = 7.0  # added to both for a long utterance in a loud room
+    noise: Cost = 8.0  # added to both for a long utterance in a loud room
+    eagerness: Cost = 14.0  # added to both at sensitivity 1
+    swap: Cost = 4.0  # taken off a rival that is the best command with one word swapped for another real word
     comeback: Cost = 7.4  # for returning to it
     free_text: Cost = 1.0  # for entering a free-text slot
     rescoring: Annotated[float, Field(ge=0, le=2)] = 1.0  # the rescorer's share of a word's cost
@@ -90,8 +95,7 @@ class Weights:
     words: tuple[Adjustment, ...] = ()  # added to a word's own cost
 
     def at_sensitivity(self, sensitivity: float) -> "Weights":
-        """Each quarter doubles the step: the commands that are still missed trail by ever more."""
-        return self.with_backoffs_raised(SENSITIVITY_STEP * (16 ** (sensitivity - 0.5) - 1))
+        return self.with_backoffs_raised((2 * sensitivity - 1) * (self.eagerness if sensitivity > 0.5 else STRICTEST))
 
     def with_backoffs_raised(self, shift: float) -> "Weights":
         backoff, first = (min(100, max(0, cost + shift)) for cost in (self.backoff, self.first_backoff))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from commandasr.acoustic.audio import SAMPLE_RATE
+from commandasr.acoustic.features import log_mel
 from commandasr.acoustic.model import AcousticModel
 from commandasr.acoustic.voice import CHUNK, VoiceDetector
 from commandasr.errors import InputError
@@ -15,7 +16,9 @@ LOUD, ABOVE_NOISE = 0.05, 6.0  # a loud chunk has this share of the speech's swi
 LONGEST_PASSAGE = 625  # chunks (20 s) scored at once: memory grows with this, and attention with its square
 SHORTEST_PASSAGE = 4
 DIGITAL_SILENCE = 1e-5  # of the peak
-NOISY, CLEAN = 20.0, 36.0  # dB from a clip's quietest tenth up to its loud speech
+NOISY, CLEAN = 25.0, 39.0  # dB from a band's faint moments up to its loud ones
+BANDS, TELEPHONE_BANDS = 16, 12
+DECIBELS = 10 / np.log(10)
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,14 @@ class Scores:
 
 def score_speech(model: AcousticModel, samples: np.ndarray) -> Scores:
     log_probs, starts = [np.zeros((0, len(model.alphabet.tokens)), np.float32)], [np.zeros(0)]
+    noise = 0.0
     for places in find_speech(samples):
-        log_probs.append(model.score(_levelled(samples[places])))
+        speech = _levelled(samples[places])
+        log_probs.append(model.score(speech))
+        noise = max(noise, _noise(speech))
         frames = np.minimum(np.arange(len(log_probs[-1])) * model.layout.samples_per_frame, len(places) - 1)
         starts.append(places[frames] / SAMPLE_RATE)
-    times = np.concatenate(starts)
-    return Scores(np.concatenate(log_probs), times, model.frame_seconds, _noise(samples, times))
+    return Scores(np.concatenate(log_probs), np.concatenate(starts), model.frame_seconds, noise)
 
 
 def given_scores(model: AcousticModel, logits: np.ndarray) -> Scores:
@@ -74,13 +79,10 @@ def find_speech(samples: np.ndarray) -> list[np.ndarray]:
     return passages
 
 
-def _noise(samples: np.ndarray, speech_times: np.ndarray) -> float:
-    if not len(speech_times):
-        return 0.0
-    chunks = _levelled(samples[: len(samples) - len(samples) % CHUNK]).reshape(-1, CHUNK)
-    levels = 10 * np.log10(chunks.var(axis=1) + DIGITAL_SILENCE**2)
-    spoken = levels.take((speech_times * SAMPLE_RATE / CHUNK).astype(int), mode="clip")
-    return float(np.interp(np.quantile(spoken, 0.95) - np.quantile(levels, 0.1), [NOISY, CLEAN], [1, 0]))
+def _noise(speech: np.ndarray) -> float:
+    """Even with no pause, clean speech leaves deep gaps in each band, which noise fills."""
+    faint, loud = np.quantile(log_mel(speech, BANDS)[:, :TELEPHONE_BANDS], [0.03, 0.95], axis=0)
+    return float(np.interp(DECIBELS * (loud - faint).mean(), [NOISY, CLEAN], [1, 0]))
 
 
 def _with_margins(speech: np.ndarray, swing: np.ndarray) -> np.ndarray:

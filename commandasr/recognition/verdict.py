@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import islice
 from typing import NamedTuple
 
 from commandasr.acoustic.speech import Scores
@@ -12,15 +12,14 @@ from commandasr.errors import InputError
 from commandasr.grammar import Reading
 from commandasr.modes import Mode
 from commandasr.recognition.meaning import Reader, candidate
+from commandasr.recognition.slips import refund
 from commandasr.result import Alternative, Result, Word
 from commandasr.search import Lattice, Path
-from commandasr.text import negations, number_words
 
 MOST_READINGS = 100
 FEWEST_PATHS, MOST_PATHS = 5, 60  # read from the grammar, and again from the fallback
 CLOSE = 6.0  # nats within which a rival command is looked for past the first few paths
 SLACK = 2  # frames by which two paths may differ on a word's start and still agree on the word
-HEAD_START = 2.5  # nats that a command has over the same words with another number or a negation
 SUREST = 14.0  # log-odds; the beam hides a rival that is much further behind
 
 
@@ -121,31 +120,20 @@ def read_path(composite: Composite, path: Path, reader: Reader) -> Hypothesis:
 def _read_lattice(composite: Composite, lattice: Lattice, reader: Reader, nbest: int) -> list[Hypothesis]:
     """The best few wordings from the grammar, and as many from the fallback."""
     farthest = min((ending.cost for ending in lattice.endings), default=0) + (SUREST if nbest == 1 else math.inf)
-    inside, outside = (composite.paths(side, farthest) for side in lattice.sides())
-    found = _read_paths(composite, inside, reader, nbest)
-    others = _read_paths(composite, outside, reader, 1 if found else nbest)
-    found += [_as_rival_to(found[0], each, reader) for each in others] if found else others
+    inside, outside = lattice.sides()
+    found = _read_paths(composite, composite.paths(inside, farthest), reader, nbest)
+    others = _read_paths(composite, composite.paths(outside), reader, 1 if found else nbest)
+    found += [_as_rival_to(found[0], each, composite, reader) for each in others] if found else others
     by_text: dict[str, Hypothesis] = {}
     for each in sorted(found, key=lambda each: each.cost):
         by_text.setdefault(each.text, each)
     return list(by_text.values())
 
 
-def _as_rival_to(command: Hypothesis, other: Hypothesis, reader: Reader) -> Hypothesis:
-    """The same words with another number, or with a "don't", pay for no backoff.
-
-    People do say such things, they sound much like the command, and acting on it would be exactly wrong.
-    """
-    numbers, denials = number_words(reader.grammar.language), negations(reader.grammar.language)
-
-    def outline(each: Hypothesis) -> list[str]:
-        words = ("" if word.text in numbers else word.text for word in each.words if word.text not in denials)
-        return [word for word, _ in groupby(words)]
-
-    if outline(other) != outline(command) or other.text == command.text or reader.match(other.text):
-        return other
-    saving = max(0.0, other.language - command.language - HEAD_START)
-    return other._replace(cost=other.cost - saving, language=other.language - saving)
+def _as_rival_to(command: Hypothesis, other: Hypothesis, composite: Composite, reader: Reader) -> Hypothesis:
+    handicap = other.language - command.language
+    saving = refund(command.words, other.words, handicap, composite.weights, reader.grammar.language)
+    return other._replace(cost=other.cost - saving) if saving and not reader.match(other.text) else other
 
 
 def _read_paths(composite: Composite, paths: Iterator[Path], reader: Reader, nbest: int) -> list[Hypothesis]:

@@ -15,6 +15,7 @@ from commandasr.recognition.engine import Engine
 from commandasr.recognition.meaning import Reader
 from commandasr.recognition.verdict import verdict
 from commandasr.search import Beams, Decoder, FrameCosts
+from commandasr.weights import Weights
 from tests.search.toy import composite, frames
 
 GRAMMAR = """
@@ -59,6 +60,7 @@ def result(model, *pieces, nbest=1, intents=None):
     return verdict(model, lattice, scores, Reader(model.grammar, None, intents), nbest)
 
 
+NO_SWAP = Weights(swap=0)
 DOUBTFUL = [{" tall": 0.6, " hall": 0.4}]
 
 
@@ -115,7 +117,8 @@ def test_a_clearly_heard_ending_is_never_skipped(model):
 @pytest.mark.parametrize(("sureness", "kind"), [(0.99, "partial"), (0.7, "command")])
 def test_a_word_is_overruled_only_if_some_of_it_is_unclear(tmp_path, sureness, kind):
     grammar = "intents: {Call: ['call {name}']}\nlists: {name: [christine]}"
-    model = composite(tmp_path, grammar, ["call christina", "call christine"], [" call", " christin", "a", "e", "o"])
+    tokens = [" call", " christin", "a", "e", "o"]
+    model = composite(tmp_path, grammar, ["call christina", "call christine"], tokens, NO_SWAP)
     assert result(model, "call", [" christin", {"a": sureness, "o": 0.997 - sureness, "e": 0.003}]).kind == kind
 
 
@@ -131,15 +134,22 @@ def test_a_word_is_overruled_only_if_some_of_it_is_unclear(tmp_path, sureness, k
 )
 def test_another_number_or_a_negation_needs_less_evidence_than_another_word(tmp_path, doubtful, rest, kind):
     words = ["dim", "nine", "ninety", "night", "not", "percent", "x"]
-    model = composite(tmp_path, "intents: {Dim: [dim nine percent]}", words, [f" {word}" for word in words])
+    model = composite(tmp_path, "intents: {Dim: [dim nine percent]}", words, [f" {word}" for word in words], NO_SWAP)
     assert result(model, "dim", [doubtful, *rest]).kind == kind
+
+
+def test_one_swapped_word_needs_less_evidence(tmp_path):
+    model = composite(tmp_path, "intents: {Call: [call maria]}", ["call", "marie"], [" call", " maria", " marie"])
+    heard = "call", [{" marie": 0.85, " maria": 0.15}]
+    kinds = [result(replace(model, weights=replace(model.weights, swap=swap)), *heard).kind for swap in (0, 10)]
+    assert kinds[0] == "command" != kinds[1]
 
 
 @pytest.mark.parametrize(("words", "noise", "intent"), [(7, 1, "Go"), (7, 0, None), (2, 1, None)])
 def test_noise_lets_a_long_command_overrule_more(tmp_path, words, noise, intent):
     spoken = ["aa", "bb", "cc", "dd", "ee", "ff"][: words - 1]
     tokens = [f" {word}" for word in [*spoken, "hall", "tall"]]
-    model = composite(tmp_path, f"intents: {{Go: [{' '.join(spoken)} hall]}}", [*spoken, "tall"], tokens)
+    model = composite(tmp_path, f"intents: {{Go: [{' '.join(spoken)} hall]}}", [*spoken, "tall"], tokens, NO_SWAP)
     engine = Engine(AcousticModel.external(["<blk>", *tokens], 0, 0.08), model)
     log_probs = said(model, " ".join(spoken), [{" tall": 0.99, " hall": 0.008}])
     assert engine.decode(Scores(log_probs, np.arange(len(log_probs)), 1, noise), Reader(model.grammar)).intent == intent
