@@ -89,7 +89,7 @@ class Weights:
     free_text: Cost = 1.0  # for entering a free-text slot
     rescoring: Annotated[float, Field(ge=0, le=2)] = 1.0  # the rescorer's share of a word's cost
     lead: Cost = 1.0  # how far a command must be ahead of the next likeliest command
-    accepted: Calibration = Calibration(0.68, -0.9)  # for commands
+    accepted: Calibration = Calibration(0.55, -1.1)  # for commands
     rejected: Calibration = Calibration(0.28, 1.0)  # for the other kinds
     backoff_after: tuple[Adjustment, ...] = ()  # added to the backoff of the states that follow a word
     words: tuple[Adjustment, ...] = ()  # added to a word's own cost

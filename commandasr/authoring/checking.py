@@ -90,6 +90,8 @@ def _capped(findings: Iterable[Finding]) -> list[Finding]:
 def _undefined_lists(grammar: Grammar) -> Iterator[Finding]:
     for name, place in grammar.undefined_lists.items():
         advice = suggestion(name, grammar.source.lists, "define it, or fill it with --lists or set_list", 0.75)
+        if ends := re.fullmatch(r"(\d+)(?:-|\.{1,3}|to)(\d+)", name):
+            advice = f"a range is written {{{ends[1]}..{ends[2]}:slot}}"
         yield Finding("warning", "undefined-list", place, f'the list "{name}" is not defined, so it is empty; {advice}')
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -23,8 +23,12 @@ from commandasr.ngram import Ngram
 from commandasr.search import FREE_TEXT, NONE, Beams, Decoder, FrameCosts, Lattice, Path, SearchGraph, Step
 from commandasr.weights import Weights
 
+if TYPE_CHECKING:
+    from commandasr.acoustic.speech import Scores
+
 GRAMMAR_ONLY_BEAMS = Beams(overall=80.0, most_active=4000)  # with no way out, the right path may trail far
 NBEST_BEAMS = Beams(overall=32.0, lattice=24.0, most_active=500)
+SHORT, LONG = 2, 7  # words in an utterance
 
 Parts = WeakKeyDictionary[Automaton | Ngram, Part]
 
@@ -66,6 +70,14 @@ class Composite:
 
     def frame_costs(self, log_probs: np.ndarray) -> FrameCosts:
         return frame_costs(log_probs, self.frame_seconds, self.speller, self.weights)
+
+    def leniency(self, scores: "Scores") -> float:
+        """What noise adds to every backoff, since in it the model is sure of words that were not said.
+
+        A short utterance gets none: with one word overruled, little would be left to show that it is a command.
+        """
+        words = len(self.speller.alphabet.greedy(scores.log_probs).split()) if scores.noise else 0
+        return self.weights.noise * scores.noise * float(np.interp(words, [SHORT, LONG], [0, 1]))
 
     @cached_property
     def graph(self) -> SearchGraph:

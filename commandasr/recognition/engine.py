@@ -26,7 +26,6 @@ from commandasr.result import Result
 from commandasr.search import Lattice
 
 GRAMMAR_SAMPLES = 500  # sentences that the default n-gram learns from
-SHORT, LONG = 2, 7  # words in an utterance
 BACKGROUND = 0.02  # of the loudest part's words: 34 dB below them
 
 
@@ -85,16 +84,8 @@ class Engine:
 
     def search(self, scores: Scores, reader: Reader, nbest: int = 1) -> Lattice:
         graph = self.composite.graph_ending_at(reader.grammar.final_costs(reader.context, reader.intents))
-        graph = graph._replace(backoff_cost=graph.backoff_cost + np.float32(self.leniency(scores)))
+        graph = graph._replace(backoff_cost=graph.backoff_cost + np.float32(self.composite.leniency(scores)))
         return self.composite.decode(scores.log_probs, graph, self.composite.beams(nbest))
-
-    def leniency(self, scores: Scores) -> float:
-        """What noise adds to every backoff, since in it the model is sure of words that were not said.
-
-        A short utterance gets none: with one word overruled, little would be left to show that it is a command.
-        """
-        words = len(self.model.alphabet.greedy(scores.log_probs).split()) if scores.noise else 0
-        return self.composite.weights.noise * scores.noise * float(np.interp(words, [SHORT, LONG], [0, 1]))
 
     def decode(self, scores: Scores, reader: Reader, nbest: int = 1) -> Result:
         return verdict(self.composite, self.search(scores, reader, nbest), scores, reader, nbest)
@@ -113,4 +104,5 @@ class Engine:
         return spoken[0] if len(spoken) == 1 else _as_one_talk(spoken)
 
     def lattice(self, scores: Scores, reader: Reader) -> tuple[Result, WordLattice]:
+        """A lattice needs wider beams, and those could change the result, so each has its own search."""
         return self.decode(scores, reader), WordLattice.of(self.composite, self.search(scores, reader, nbest=2), scores)

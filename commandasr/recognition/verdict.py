@@ -52,7 +52,7 @@ class Decision(NamedTuple):
     confidence: float  # of a command, that it is right; otherwise, that no command was given
 
 
-def decide(composite: Composite, lattice: Lattice, reader: Reader, nbest: int = 1) -> Decision:
+def decide(composite: Composite, lattice: Lattice, scores: Scores, reader: Reader, nbest: int = 1) -> Decision:
     if not 1 <= nbest <= MOST_READINGS:
         raise InputError(f"nbest must be from 1 to {MOST_READINGS}, not {nbest}")
     hypotheses = _read_lattice(composite, lattice, reader, nbest)
@@ -62,13 +62,15 @@ def decide(composite: Composite, lattice: Lattice, reader: Reader, nbest: int = 
     rival_cost = min((each.cost for each in hypotheses if each.gist not in (None, best.gist)), default=math.inf)
     is_clear = rival_cost - best.cost >= weights.lead and _log_odds(hypotheses, lambda e: e.gist == best.gist) > 0
     if best.command and (is_clear or composite.mode == Mode.GRAMMAR):
-        log_odds = _log_odds(hypotheses, lambda each: each.meaning == best.meaning)
+        leniency = composite.leniency(scores)  # it helps a command to win, but is no reason to be surer of it
+        as_heard = [each if each.command else each._replace(cost=each.cost - leniency) for each in hypotheses]
+        log_odds = _log_odds(as_heard, lambda each: each.meaning == best.meaning)
         return Decision(hypotheses, best.command, weights.accepted.confidence(log_odds))
     return Decision(hypotheses, None, weights.rejected.confidence(_log_odds(hypotheses, lambda each: not each.command)))
 
 
 def verdict(composite: Composite, lattice: Lattice, scores: Scores, reader: Reader, nbest: int = 1) -> Result:
-    hypotheses, command, confidence = decide(composite, lattice, reader, nbest)
+    hypotheses, command, confidence = decide(composite, lattice, scores, reader, nbest)
     if not hypotheses:
         return Result("silence")
     best = hypotheses[0]

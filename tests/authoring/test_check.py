@@ -134,3 +134,7 @@ def test_a_word_may_need_tokens_of_several_letters():
 @pytest.mark.parametrize("name", ["home", "timers", "media"])
 def test_shipped_grammars_have_no_errors(rows, name):
     assert rows("check", name)[-1]["errors"] == 0
+
+
+def test_a_mistyped_range_is_recognised(rows, write):
+    assert "{1..10:slot}" in rows("check", write("intents: {Go: ['go to {1-10:level}']}"))[0]["message"]

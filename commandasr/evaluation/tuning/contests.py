@@ -84,7 +84,9 @@ def hold_contests(engine: Engine, examples: Sequence[Example]) -> Contests:
     transcript_costs = {key: min(transcriber.search(e.scores, e.reader).endings).cost for key, e in transcripts.items()}
     for index, example in enumerate(examples):
         measured = {k: slope for k, slope in slopes.get((index, FALLBACK), {}).items() if k.field in STEPS}
-        costs[index, TRANSCRIPT] = leaving + engine.leniency(example.scores) + transcript_costs[id(example.scores)]
+        costs[index, TRANSCRIPT] = (
+            leaving + engine.composite.leniency(example.scores) + transcript_costs[id(example.scores)]
+        )
         slopes[index, TRANSCRIPT] = at_start | measured
 
     knobs = dict.fromkeys((Knob("backoff"), Knob("first_backoff"))) | {k: None for s in slopes.values() for k in s}

@@ -21,6 +21,7 @@ def errors_by_share(engine: Engine, examples: Sequence[Example]) -> dict[float, 
     for example in written:
         lattice = engine.search(example.scores, example.reader)
         for share, composite in composites.items():
-            heard = "".join(each.text for each in decide(composite, lattice, example.reader).hypotheses[:1])
+            hypotheses = decide(composite, lattice, example.scores, example.reader).hypotheses
+            heard = hypotheses[0].text if hypotheses else ""
             errors[share] += word_errors(example.clip.text, heard, composite.grammar.language)[0]
     return errors

@@ -81,7 +81,8 @@ class Tuning:
 def attempt(engine: Engine, weights: Weights, examples: Sequence[Example]) -> list[Attempt]:
     attempts = []
     for varied, example in with_engines(engine, weights, examples):
-        _, command, confidence = decide(varied.composite, varied.search(example.scores, example.reader), example.reader)
+        lattice = varied.search(example.scores, example.reader)
+        _, command, confidence = decide(varied.composite, lattice, example.scores, example.reader)
         attempts.append(Attempt(example, example.judge(command), command is not None, confidence))
     return attempts
 
