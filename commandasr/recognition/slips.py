@@ -24,7 +24,7 @@ def refund(command: Words, rival: Words, handicap: float, weights: Weights, lang
     if _outline(command, language) == _outline(rival, language):
         return max(0.0, handicap - HEAD_START)
     is_one_swap = len(command) == len(rival) > 1 and [word.source for word in swapped] == ["ngram"]
-    return max(0.0, min(weights.swap, handicap - HEAD_START)) if is_one_swap else 0.0
+    return weights.swap if is_one_swap else 0.0
 
 
 def _outline(words: Words, language: str) -> list[str]:

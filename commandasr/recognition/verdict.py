@@ -125,14 +125,14 @@ def _read_lattice(composite: Composite, lattice: Lattice, reader: Reader, nbest:
     inside, outside = lattice.sides()
     found = _read_paths(composite, composite.paths(inside, farthest), reader, nbest)
     others = _read_paths(composite, composite.paths(outside), reader, 1 if found else nbest)
-    found += [_as_rival_to(found[0], each, composite, reader) for each in others] if found else others
+    found += [as_rival_to(found[0], each, composite, reader) for each in others] if found else others
     by_text: dict[str, Hypothesis] = {}
     for each in sorted(found, key=lambda each: each.cost):
         by_text.setdefault(each.text, each)
     return list(by_text.values())
 
 
-def _as_rival_to(command: Hypothesis, other: Hypothesis, composite: Composite, reader: Reader) -> Hypothesis:
+def as_rival_to(command: Hypothesis, other: Hypothesis, composite: Composite, reader: Reader) -> Hypothesis:
     handicap = other.language - command.language
     saving = refund(command.words, other.words, handicap, composite.weights, reader.grammar.language)
     return other._replace(cost=other.cost - saving) if saving and not reader.match(other.text) else other

@@ -12,7 +12,7 @@ from commandasr.evaluation.judging import Outcome
 from commandasr.evaluation.tuning.examples import Example, with_engines
 from commandasr.modes import Mode
 from commandasr.recognition.engine import Engine
-from commandasr.recognition.verdict import read_path
+from commandasr.recognition.verdict import as_rival_to, read_path
 from commandasr.search import Path
 from commandasr.weights import Site
 
@@ -101,10 +101,15 @@ def hold_contests(engine: Engine, examples: Sequence[Example]) -> Contests:
 
 
 def _contenders(engine: Engine, example: Example) -> dict[int, Path]:
-    inside, outside = engine.search(example.scores, example.reader).sides()
+    composite, reader = engine.composite, example.reader
+    inside, outside = engine.search(example.scores, reader).sides()
     found = dict(zip([FALLBACK], outside.paths(), strict=False))
-    for path in islice(inside.paths(), COMMANDS_READ if example.clip.intent else 1):
-        if command := read_path(engine.composite, path, example.reader).command:
+    for place, path in enumerate(islice(inside.paths(), COMMANDS_READ if example.clip.intent else 1)):
+        heard = read_path(composite, path, reader)
+        if not place and FALLBACK in found:
+            rival = as_rival_to(heard, read_path(composite, found[FALLBACK], reader), composite, reader)
+            found[FALLBACK] = found[FALLBACK]._replace(cost=rival.cost)
+        if command := heard.command:
             is_right = example.judge(command) == Outcome.RIGHT
             found.setdefault(RIGHT if is_right else WRONG, path)
         if RIGHT in found and WRONG in found:
