@@ -12,7 +12,6 @@ from commandasr.exchange.frame_scores import log_likelihoods
 from commandasr.exchange.static_graphs import write_static_graphs
 from commandasr.ngram import write_arpa
 from commandasr.recognition.meaning import Reader
-from commandasr.recognition.verdict import verdict
 from peers.remote import Peer, timed
 
 
@@ -41,8 +40,8 @@ def our_searches(engine):
         path = next(composite.search(costs, beams=beams[scale]).paths(), None)
         return " ".join(word.text for word in composite.words(path.steps)) if path else ""
 
-    def command(scores, scale):
-        result = verdict(composite, composite.search(costs_of(scores), beams=beams[scale]), scores, reader, 1)
+    def command(scores):
+        result = engine.decode(scores, reader)
         return result.text if result.kind == "command" else ""
 
     return {
@@ -50,8 +49,7 @@ def our_searches(engine):
         "commandasr, given the costs": Search(
             lambda scores, scale: timed(best_path)(costs_of(scores), scale=scale), grid(scale=beams)
         ),
-        "commandasr, with the verdict": Search(timed(command), grid(scale=beams)),
-        "commandasr, as shipped": Search(timed(command), grid(scale=[1.0])),
+        "commandasr, as shipped": Search(timed(command), [{}]),
     }
 
 
