@@ -1,8 +1,10 @@
 """One loader for CTC models in ONNX, ours and other people's."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Semaphore
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -21,6 +23,7 @@ class AcousticModel:
     folder: Path
     session: InferenceSession | None  # None if the caller brings the log-probabilities
     layout: Layout
+    turns: Semaphore = field(default_factory=Semaphore)  # runs that share a core take a third longer than in turn
 
     @classmethod
     def external(cls, pieces: Sequence[str], blank: int, frame_seconds: float) -> "AcousticModel":
@@ -44,7 +47,8 @@ class AcousticModel:
             raise ModelError("an external model can't score audio; use recognize_scores")
         inputs = dict(zip((each.name for each in self.session.get_inputs()), self.layout.inputs(samples), strict=True))
         try:
-            logits = self.session.run(None, inputs)[0][0]
+            with self.turns:
+                logits = self.session.run(None, inputs)[0][0]
         except Exception as error:  # the runtime's errors share no narrower base
             raise ModelError(f"{self.folder}: the model failed: {error}") from error
         if logits.shape[1:] != (len(self.alphabet.tokens),) or not np.isfinite(logits.max(axis=1)).all():
@@ -66,8 +70,9 @@ def load_model(
     key = path.resolve(), path.stat().st_mtime_ns, threads, tuple(providers)
     if (loaded := _in_use.get(key)) is None:
         session = open_session(path, threads, providers)
+        turns = Semaphore(max(1, (os.cpu_count() or 1) // threads) if threads else 1)
         try:
-            loaded = _in_use[key] = AcousticModel(folder, session, read_layout(folder, session))
+            loaded = _in_use[key] = AcousticModel(folder, session, read_layout(folder, session), turns)
         except (KeyError, TypeError, ValueError) as error:
             reason = f"its configuration lacks or misnames {error}" if isinstance(error, KeyError) else error
             raise ModelError(f"{folder}: is not a CTC model that can be used: {reason}") from error

@@ -21,7 +21,6 @@ def open_session(path: Path, threads: int | None = None, providers: Sequence[str
     options.enable_mem_pattern = False  # no two clips have the same length
     options.enable_cpu_mem_arena = False  # it would keep twice the memory that the longest clip needed
     options.add_session_config_entry("session.force_spinning_stop", "1")  # an idle recognizer takes no CPU
-    options.add_session_config_entry("session.dynamic_block_base", "4")  # a thread that is held up delays the rest less
     try:
         return onnxruntime.InferenceSession(
             path,

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 MOST_CONNECTIONS = 128
 STALLED = 1.0  # seconds after which a silent client gives up its place to a new one, when there is no room
-DECODERS = 2  # the model already uses every core; a second thread keeps short clips from waiting for a long one
+DECODERS = 2  # they take turns at the model, so a short clip waits only for one passage of a long one
 CHECK_FILES_EVERY = 0.5
 
 
