@@ -1,7 +1,7 @@
 """Forced alignment: the search over a grammar of one sentence, and from its spikes to whole words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
@@ -72,7 +72,7 @@ def align(
     samples = read_audio(audio, sample_rate)
     acoustic = model if isinstance(model, AcousticModel) else load_model(model)
     speller = speller_for(acoustic, lexicon)
-    acoustic = replace(acoustic, layout=acoustic.layout._replace(alphabet=speller.alphabet))
+    acoustic = acoustic.with_alphabet(speller.alphabet)
     found, refusals = [], []
     # The text is evidence of speech, so where it fits badly the voice detector may be at fault: try without it.
     for score in score_speech, _score_everything:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Semaphore
 from weakref import WeakValueDictionary
@@ -40,6 +40,10 @@ class AcousticModel:
     @property
     def frame_seconds(self) -> float:
         return self.layout.samples_per_frame / SAMPLE_RATE
+
+    def with_alphabet(self, alphabet: Alphabet) -> "AcousticModel":
+        """The same model, with its tokens read as a lexicon reads them."""
+        return replace(self, layout=self.layout._replace(alphabet=alphabet))
 
     def score(self, samples: np.ndarray) -> np.ndarray:
         """Log-probabilities, [frames, tokens]."""

@@ -55,6 +55,13 @@ def print_rows(title: str, rows: Iterable[tuple[str, str]]) -> None:
         click.echo(f"  {label:10}{inert(text)}".rstrip())
 
 
+def report_result(audio: str | None, result: Result, as_json: bool) -> None:
+    if as_json:
+        print_json({"audio": audio, **result.to_dict()})
+    else:
+        print_result(result, audio)
+
+
 def print_result(result: Result, title: str | None = None) -> None:
     rows: list[tuple[str, str]] = [(result.kind, _marked_words(result))]
     if result.intent:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from commandasr.cli.display import BAD_INPUT, print_json, print_result, report_bad_clip
+from commandasr.cli.display import BAD_INPUT, report_bad_clip, report_result
 from commandasr.cli.options import FILE, engine_options, grammar_options, json_option, open_recognizer
 from commandasr.errors import AudioError, InputError
 from commandasr.files import check_destination, decode, write_folder
@@ -48,10 +48,7 @@ def recognize(
             status = BAD_INPUT
             report_bad_clip(path, error, as_json)
             continue
-        if as_json:
-            print_json({"audio": path, **result.to_dict()})
-        else:
-            print_result(result, path)
+        report_result(path, result, as_json)
     if lattices:
         words = "".join(f"{word} {label}\n" for word, label in symbols.items())
         write_folder(lattices, {"lat.txt": "".join(entries), "words.txt": words})
@@ -66,11 +63,7 @@ def match(text: tuple[str, ...], context: dict[str, str], as_json: bool, **setti
     """Match each TEXT (a sentence, in quotes), or each line of standard input. This needs no acoustic model."""
     recognizer = open_recognizer(**settings)
     for sentence in text or _input_lines():
-        result = recognizer.match(sentence, context=context)
-        if as_json:
-            print_json({"audio": None, **result.to_dict()})
-        else:
-            print_result(result)
+        report_result(None, recognizer.match(sentence, context=context), as_json)
 
 
 def _input_lines() -> Iterable[str]:

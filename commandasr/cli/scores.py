@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from commandasr.cli.display import BAD_INPUT, inert, print_json, print_result, report_bad_clip
+from commandasr.cli.display import BAD_INPUT, inert, report_bad_clip, report_result
 from commandasr.cli.options import FILE, engine_options, grammar_options, json_option, model_option, open_recognizer
 from commandasr.errors import InputError
 from commandasr.files import check_destination
@@ -75,8 +75,5 @@ def recognize(table: Path, context: dict[str, str], nbest: int, as_json: bool, *
             status, message = BAD_INPUT, f"{table}: {key}: {error}"
             report_bad_clip(key, message, as_json)
             continue
-        if as_json:
-            print_json({"audio": key, **result.to_dict()})
-        else:
-            print_result(result, key)
+        report_result(key, result, as_json)
     sys.exit(status)

@@ -70,7 +70,7 @@ class Engine:
         ngram = load_ngram(Path(lm)) if lm else bundle.ngram() if bundle else default_ngram_for(as_read)
         model = given if isinstance(given, AcousticModel) else load_model(given, settings.threads, settings.providers)
         speller = speller_for(model, settings.lexicon)
-        model = replace(model, layout=model.layout._replace(alphabet=speller.alphabet)) if settings.lexicon else model
+        model = model.with_alphabet(speller.alphabet) if settings.lexicon else model
         if bundle:
             bundle.check_tokens(model.alphabet, model.folder.name)
         balance = settings.weights, settings.mode, settings.sensitivity
