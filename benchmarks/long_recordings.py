@@ -43,7 +43,7 @@ def recognize(path: Path, model: str) -> tuple[dict[str, Any], str]:
         result = json.loads(process.stdout.read())
         usage = os.wait4(process.pid, 0)[2]
     seconds = time.perf_counter() - start
-    return result, f"{seconds:.0f} s ({usage.ru_utime:.0f} s of CPU), peak {usage.ru_maxrss / 1024:.0f} MB"
+    return result, f"{seconds:.0f} s ({usage.ru_utime:.0f} s of CPU), peak {usage.ru_maxrss / 1024:.0f} MiB"
 
 
 def main() -> None:
